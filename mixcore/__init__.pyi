@@ -1,0 +1,16 @@
+from . import datasets as datasets
+from .errors import ConvergenceWarning as ConvergenceWarning
+from .errors import DataError as DataError
+from .errors import FormulaError as FormulaError
+from .errors import LimitError as LimitError
+from .errors import MixcoreError as MixcoreError
+from .errors import SettingError as SettingError
+from .sampling.evaluate import thinned as thinned
+from .sampling.fit import Fit as Fit
+from .sampling.runner import Progress as Progress
+from .sampling.runner import extend as extend
+from .sampling.runner import run as run
+from .sampling.runner import run_on as run_on
+from .sampling.runner import sample as sample
+from .sampling.runner import sweep_budget as sweep_budget
+from .tables import read_table as read_table

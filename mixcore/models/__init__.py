@@ -1,0 +1,1 @@
+"""Models: frozen specifications that can run a chain and give the conditional mixture."""

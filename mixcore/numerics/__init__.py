@@ -1,0 +1,1 @@
+"""Small compiled building blocks, which know nothing of tables or models."""

@@ -1,0 +1,1 @@
+"""Running chains, and the record of a run."""
