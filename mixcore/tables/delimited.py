@@ -5,16 +5,15 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
-from statistics import mode
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from bs4 import UnicodeDammit
 
 from mixcore.errors import DataError
 from mixcore.tables.cells import is_value
-from mixcore.tables.header import SAMPLE_ROWS, header_candidates
+from mixcore.tables.header import SAMPLE_ROWS, Pattern, header_candidates
 from mixcore.tables.rows import ROW_TYPE, Rows
 from mixcore.tables.size import check_shape
 
@@ -40,15 +39,13 @@ def split_text(data: bytes, separator: str | None) -> tuple[Rows, str]:
 
 
 def _decode(data: bytes) -> str:
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
-    if match is None or "\0" in str(match):
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise DataError(
             "The file is not a table in a known form. Save it as CSV in UTF-8, "
             "or as an Excel, Stata or Parquet file."
         )
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _find_separator(text: str) -> str:
@@ -61,7 +58,10 @@ def _find_separator(text: str) -> str:
 
 
 def _merit(lines: list[str], separator: str) -> tuple[int, ...]:
-    """How well a separator splits the first lines: empty if it makes no table of them."""
+    """How well a separator splits the first lines, as a key to sort by; empty if not at all.
+
+    Spaces rank below the other separators, because they also occur within cells.
+    """
     if separator == WHITESPACE:
         lines = [" ".join(line.split()) for line in lines]
     sample: list[list[str]] = []
@@ -71,16 +71,20 @@ def _merit(lines: list[str], separator: str) -> tuple[int, ...]:
     filled = [row for row in sample if any(row)]
     if not filled:
         return ()
-    with_values = [row for row in filled if any(map(is_value, row))]
-    width = mode(len(row) for row in reversed(with_values or filled))
-    candidates = header_candidates(sample)
-    header = sample[candidates[0]] if candidates else filled[0]
-    if len(header) < 2 or (width < 2 and (with_values or separator == WHITESPACE)):
+    width = Pattern.of(sample).width
+    at = next(iter(header_candidates(sample)), sample.index(filled[0]))
+    header, body = sample[at], sample[at + 1 :]
+    if len(header) < 2:
         return ()
+    if separator == WHITESPACE:
+        return (1,) if width > 1 else ()
+    if width == 1:
+        # Mostly short rows: a ragged table, unless the mark only occurs in prose.
+        is_ragged = any(len(row) > 1 and is_value(row[0]) for row in body)
+        return (0,) if is_ragged else ()
     # A wrong separator leaves numbers joined to their neighbours, or cuts them at a decimal comma.
-    in_values = sum(len(cell) for row in filled for cell in row if is_value(cell))
-    even = all(len(row) == width for row in with_values)
-    return (separator != WHITESPACE or even, in_values, len(header) == width)
+    in_values = sum(len(cell) for row in body for cell in row if is_value(cell))
+    return (2, in_values, len(header) == width)
 
 
 def _split_simply(lines: pa.Array, separator: str, n_quotes: int) -> Rows | None:

@@ -21,7 +21,10 @@ class Pattern:
     @classmethod
     def of(cls, sample: list[list[str]]) -> "Pattern":
         filled = [row for row in sample if any(row)]
-        data = [row for row in filled if any(map(is_value, row))] or filled
+        data = [row for row in filled if any(map(is_value, row))]
+        if len(data) < min(3, len(filled) / 3):
+            # A year in a title or a note does not make it the typical row.
+            data = filled
         width = mode(len(row) for row in reversed(data))
         columns = list(zip(*(row for row in data if len(row) == width), strict=True))
         return cls(

@@ -1,6 +1,7 @@
 """Cut the table out of its rows: names above, data between, notes and totals below."""
 
 import re
+import unicodedata
 from collections import Counter
 
 import numpy as np
@@ -61,7 +62,8 @@ def _at_lines(rows: Rows, header_line: int | tuple[int, ...]) -> list[int]:
 
 def _joined_names(rows: Rows, header: list[int]) -> list[str]:
     width = rows.widths[header].max()
-    return [" ".join(" ".join(rows.column(at, np.array(header))).split()) for at in range(width)]
+    names = (" ".join(rows.column(at, np.array(header))) for at in range(width))
+    return [unicodedata.normalize("NFC", " ".join(name.split())) for name in names]
 
 
 def _note_skipped(rows: Rows, skipped: np.ndarray, why: str, notes: list[str]) -> None:
@@ -88,18 +90,17 @@ def _without_footer(rows: Rows, body: np.ndarray, pattern: Pattern, notes: list[
 def _is_note(row: list[str], pattern: Pattern, *, apart: bool) -> bool:
     """Whether a last row is prose; `apart` says that a blank row lies between it and the data."""
     first, *others = filter(None, row)
-    if not is_word(first) or not pattern.valued or any(row[: min(pattern.used)]):
-        return is_word(first) and len(row) == 1 < pattern.width
-    if row.index(first) > min(pattern.used):
+    position = row.index(first)
+    if not is_word(first) or position > min(pattern.used):
         return False
-    in_place_of_value = row.index(first) in pattern.valued
+    set_off = apart and " " in first
+    out_of_place = position in pattern.valued or position not in pattern.used
     if others:
-        prose = " " in first and not pattern.has_values(row)
-        odd = len(row) != pattern.width or pattern.has_labels(row)
-        return (apart and in_place_of_value and " " in first) or (prose and odd and apart)
+        misfit = len(row) != pattern.width or pattern.has_labels(row)
+        return set_off and (out_of_place or (misfit and not pattern.has_values(row)))
     if len(pattern.used) == 1:
-        return apart or ": " in first
-    return apart or in_place_of_value or len(row) == 1 or ": " in first
+        return out_of_place and (apart or ": " in first)
+    return set_off or out_of_place or len(row) == 1 or ": " in first
 
 
 def _is_summary(rows: Rows, at: int, pattern: Pattern) -> bool:

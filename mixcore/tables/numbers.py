@@ -23,9 +23,9 @@ def to_numbers(cells: pd.Series) -> pd.Series | None:
         numbers = pc.cast(text, pa.float64())
     except pa.ArrowInvalid:
         return None
-    if not text.null_count and pc.all(pc.ascii_is_decimal(pc.ascii_ltrim(text, "-+"))).as_py():
-        if pc.max(pc.abs(numbers)).as_py() < 2**63:
-            numbers = pc.cast(pc.ascii_ltrim(text, "+"), pa.int64())
+    whole = not text.null_count and pc.all(pc.ascii_is_decimal(pc.ascii_ltrim(text, "-+"))).as_py()
+    if whole and pc.max(pc.abs(numbers)).as_py() < 2**63:
+        numbers = pc.cast(pc.ascii_ltrim(text, "+"), pa.int64())
     return pd.Series(numbers.to_numpy(zero_copy_only=False), index=cells.index, name=cells.name)
 
 
@@ -93,10 +93,10 @@ def _settle(cells: pd.Series, marks: Marks, shown: set[str], separator: str | No
         return own.pop()
     if separator and not own and len(shown) == 1 and shown != {separator}:
         return next(iter(shown))
-    if with_comma.empty and "," not in shown and separator != ";":
-        # Thousands points would leave the values below 1.000 as bare whole numbers.
-        if separator == "," or not cells.str.fullmatch("-?[0-9]{2,3}").any():
-            return "."
+    points_only = with_comma.empty and "," not in shown and separator != ";"
+    # Thousands points would leave the values below 1.000 as bare whole numbers.
+    if points_only and (separator == "," or not cells.str.fullmatch("-?[0-9]{2,3}").any()):
+        return "."
     example = doubtful if with_comma.empty else with_comma
     value = example.iloc[0]
     as_point, as_comma = value.replace(",", ""), value.replace(".", "").replace(",", ".")

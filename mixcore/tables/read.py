@@ -156,7 +156,7 @@ def _typed_table(
     for cells in texts:
         if cells.name not in numeric:
             dates = read_dates(cells, notes, day_first=day_first)
-            typed[cells.name] = cells if dates is None else dates
+            typed[cells.name] = cells.str.normalize("NFC") if dates is None else dates
     table = pd.DataFrame(typed | numeric).reset_index(drop=True)
     return table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))
 

@@ -29,7 +29,7 @@ def read_parquet(data: bytes) -> list[pd.Series]:
 def _columns(table: pd.DataFrame) -> list[pd.Series]:
     if table.empty:
         raise DataError("The file has no rows of data. Check the export.")
-    check_shape(rows=len(table))
+    check_shape(rows=len(table), columns=table.shape[1])
     table.index = pd.RangeIndex(1, len(table) + 1)
     return [_in_standard_type(column).rename(str(name)) for name, column in table.items()]
 
@@ -40,6 +40,8 @@ def _in_standard_type(column: pd.Series) -> pd.Series:
     if column.dtype.kind == "M":
         # A zoned time keeps the reading of its local clock.
         return column.dt.tz_localize(None)
+    if pd.api.types.infer_dtype(column) == "decimal":
+        return column.astype("float64")
     if column.dtype.kind in "iuf":
         whole = column.dtype.kind != "f" and column.max() < 2**63
         return column.astype("int64" if whole else "float64")

@@ -19,6 +19,7 @@ def to_csv(table: pd.DataFrame) -> str:
 
 
 def _inert(cells: pd.Series) -> pd.Series:
-    text = cells.astype("str")
-    runnable = text.str.match(r"\s*[-=+@]|[\t\r]") & ~text.str.fullmatch(PLAIN_NUMBER)
+    # The writer does not quote a bare carriage return, which would start a new row.
+    text = cells.astype("str").str.replace(r"\r\n?", "\n", regex=True)
+    runnable = text.str.match(r"\s*[-=+@]|\t") & ~text.str.fullmatch(PLAIN_NUMBER)
     return text.mask(runnable, "'" + text)
