@@ -2,8 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -20,8 +21,8 @@ from mixcore.tables.size import check_shape
 WHITESPACE = " "
 # ASCII's unit separator, which no table holds, leaves each line whole.
 _ONE_COLUMN = "\x1f"
-_SAMPLE_CHARACTERS = 200_000
-_BATCH_ROWS = 20_000
+_BLOCK_CHARACTERS = 1_000_000
+_BATCH_ROWS = 500
 
 
 def split_text(data: bytes, separator: str | None) -> tuple[Rows, str]:
@@ -29,13 +30,7 @@ def split_text(data: bytes, separator: str | None) -> tuple[Rows, str]:
     text = _decode(data)
     check_shape(rows=text.count("\n") - 1)
     separator = separator or _find_separator(text)
-    lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()
-    n_quotes = text.count('"')
-    del text
-    if separator == WHITESPACE:
-        lines = pc.replace_substring_regex(pc.utf8_trim_whitespace(lines), "[ \t]+", " ")
-    rows = _split_simply(lines, separator, n_quotes) or _split_quoted(lines, separator)
-    return rows, separator
+    return _split_simply(text, separator) or _split_quoted(text, separator), separator
 
 
 def _decode(data: bytes) -> str:
@@ -45,13 +40,13 @@ def _decode(data: bytes) -> str:
             "The file is not a table in a known form. Save it as CSV in UTF-8, "
             "or as an Excel, Stata or Parquet file."
         )
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _find_separator(text: str) -> str:
     if declared := re.match(r'"?sep=(.)"?\n', text):
         return declared[1]
-    lines = text[:_SAMPLE_CHARACTERS].split("\n")[:SAMPLE_ROWS]
+    lines = text[:_BLOCK_CHARACTERS].lstrip("\n").split("\n")[:SAMPLE_ROWS]
     merits = {separator: _merit(lines, separator) for separator in ("\t", ";", ",", "|", " ")}
     best = max(merits, key=merits.__getitem__)
     return best if merits[best] else _ONE_COLUMN
@@ -87,20 +82,39 @@ def _merit(lines: list[str], separator: str) -> tuple[int, ...]:
     return (2, in_values, len(header) == width)
 
 
-def _split_simply(lines: pa.Array, separator: str, n_quotes: int) -> Rows | None:
-    """Split at every separator, which is quick, and right unless quotes protect one."""
-    rows = Rows.from_lists(pc.split_pattern(lines, separator))
-    if n_quotes == 0:
-        return rows
-    wrapped = pc.and_(pc.starts_with(rows.cells, '"'), pc.ends_with(rows.cells, '"'))
-    wrapped = pc.and_(wrapped, pc.not_equal(rows.cells, '"'))
-    if 2 * wrapped.true_count != n_quotes:
-        return None
-    return Rows(pc.utf8_trim_whitespace(pc.utf8_trim(rows.cells, '"')), rows.widths, rows.lines)
+def _blocks(text: str, separator: str) -> Iterator[tuple[pa.Array, int]]:
+    """The lines in blocks, which keeps copies small, each with its count of quotation marks."""
+    start = 0
+    while start <= len(text):
+        end = text.find("\n", start + _BLOCK_CHARACTERS)
+        block = text[start : None if end < 0 else end]
+        lines = pc.split_pattern(pa.array([block], pa.large_string()), "\n").flatten()
+        if separator == WHITESPACE:
+            lines = pc.binary_join(
+                pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines)),
+                pa.scalar(WHITESPACE, pa.large_string()),
+            )
+        yield lines, block.count('"')
+        start += len(block) + 1
 
 
-def _split_quoted(lines: pa.Array, separator: str) -> Rows:
-    reader = csv.reader(_each_line(lines), delimiter=separator, skipinitialspace=True, strict=True)
+def _split_simply(text: str, separator: str) -> Rows | None:
+    """Split at every separator, which is quick; None if quotation marks may protect one."""
+    parts = []
+    for lines, n_quotes in _blocks(text, separator):
+        part = Rows.from_lists(pc.split_pattern(lines, separator))
+        if n_quotes:
+            wrapped = pc.and_(pc.starts_with(part.cells, '"'), pc.ends_with(part.cells, '"'))
+            if 2 * pc.and_(wrapped, pc.not_equal(part.cells, '"')).true_count != n_quotes:
+                return None
+            part = replace(part, cells=pc.utf8_trim_whitespace(pc.ascii_trim(part.cells, '"')))
+        parts.append(part)
+    return Rows.joined(parts)
+
+
+def _split_quoted(text: str, separator: str) -> Rows:
+    lines = (line + "\n" for block, _ in _blocks(text, separator) for line in block.to_pylist())
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     first_lines = [1]
 
     def records() -> Iterator[list[str]]:
@@ -108,18 +122,13 @@ def _split_quoted(lines: pa.Array, separator: str) -> Rows:
             first_lines.append(reader.line_num + 1)
             yield record
 
-    batches, remaining = [], records()
+    parts, remaining = [], records()
     try:
         while batch := list(islice(remaining, _BATCH_ROWS)):
-            batches.append(pa.array(batch, ROW_TYPE))
+            parts.append(Rows.from_lists(pa.array(batch, ROW_TYPE)))
     except csv.Error as error:
         raise DataError(
             f"Line {first_lines[-1]} opens a quotation mark that does not close at the end of "
             "its cell. Close or remove the mark."
         ) from error
-    return Rows.from_lists(pa.concat_arrays(batches), np.array(first_lines[:-1]))
-
-
-def _each_line(lines: pa.Array) -> Iterable[str]:
-    for start in range(0, len(lines), _BATCH_ROWS):
-        yield from (line + "\n" for line in lines.slice(start, _BATCH_ROWS).to_pylist())
+    return replace(Rows.joined(parts), lines=np.array(first_lines[:-1]))

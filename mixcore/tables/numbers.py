@@ -11,6 +11,7 @@ from mixcore.tables.cells import COMMA_NUMBER, GROUP_SPACE, PLAIN_NUMBER, POINT_
 
 # 1,234 and 1.234: a thousand-odd with one decimal mark, and one-and-a-bit with the other.
 TWO_WAY = r"[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}"
+_HUNDREDS = r"[0-9]{3}[.,]|^-?[0-9]{3,}$"
 _SAMPLE_CELLS = 200
 
 
@@ -90,7 +91,10 @@ def _settle(cells: pd.Series, marks: Marks, shown: set[str], separator: str | No
     # A workbook's stored numbers prove nothing about the marks in its typed text.
     own = marks.shown if separator or with_comma.empty else marks.shown - {"."}
     if len(own) == 1 and marks.shown == own:
-        return own.pop()
+        (mark,) = own
+        # A lone 1,234 among values like 1.5 may be a slip, not a thousand-odd.
+        if doubtful.str.contains(mark, regex=False).all() or cells.str.contains(_HUNDREDS).any():
+            return mark
     if separator and not own and len(shown) == 1 and shown != {separator}:
         return next(iter(shown))
     points_only = with_comma.empty and "," not in shown and separator != ";"

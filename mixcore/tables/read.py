@@ -76,6 +76,8 @@ def read_table(
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
         raise SettingError(f"separator={separator!r} is not usable. Give one character, like ';'.")
     data, own_name = _load(source)
+    if not data:
+        raise DataError("The file is empty. Export it again.")
     form = _form(data, name or own_name)
     notes: list[str] = []
     if form in ("Stata", "Parquet"):

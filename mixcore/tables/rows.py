@@ -20,12 +20,15 @@ class Rows:
     lines: np.ndarray
 
     @classmethod
-    def from_lists(cls, lists: pa.Array, lines: np.ndarray | None = None) -> "Rows":
-        return cls(
-            pc.utf8_trim_whitespace(lists.flatten()),
-            pc.list_value_length(lists).to_numpy(),
-            np.arange(1, len(lists) + 1) if lines is None else lines,
-        )
+    def from_lists(cls, lists: pa.Array) -> "Rows":
+        cells = pc.utf8_trim_whitespace(lists.flatten())
+        return cls(cells, pc.list_value_length(lists).to_numpy(), np.arange(1, len(lists) + 1))
+
+    @classmethod
+    def joined(cls, parts: list["Rows"]) -> "Rows":
+        cells = pa.concat_arrays([part.cells for part in parts])
+        widths = np.concatenate([part.widths for part in parts])
+        return cls(cells, widths, np.arange(1, len(widths) + 1))
 
     @cached_property
     def starts(self) -> np.ndarray:

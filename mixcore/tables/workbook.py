@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from functools import partial
 
 import pyarrow as pa
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum
@@ -42,13 +43,14 @@ def _check_archive(data: bytes) -> None:
 
 def _choose_sheet(workbook: CalamineWorkbook, sheet: str | None) -> CalamineSheet:
     names = [each.name for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
     if sheet is not None:
         if sheet not in names:
             raise SettingError(
                 f"The workbook has no sheet {sheet!r}. Choose from {', '.join(map(quoted, names))}."
             )
-        return workbook.get_sheet_by_name(sheet)
-    filled = [each for each in map(workbook.get_sheet_by_name, names) if each.height]
+        return load(sheet)
+    filled = [each for each in map(load, names) if each.height]
     if not filled:
         raise DataError("The workbook is empty. Choose one with column names and rows of data.")
     if len(filled) > 1:
