@@ -83,7 +83,7 @@ def numbers(column: pd.Series) -> np.ndarray:
         text = column[parsed.isna() & column.notna()]
         if len(text):
             raise DataError(
-                f"Column '{column.name}' has text where numbers belong: {_cells(text)}. Correct "
+                f"Column '{column.name}' has text where numbers belong: {cells(text)}. Correct "
                 "those cells, say what to do with limits such as <0.5 (the 'censored' option "
                 "when reading the table), or choose another column."
             )
@@ -91,7 +91,7 @@ def numbers(column: pd.Series) -> np.ndarray:
     values = np.array(column.to_numpy(dtype=float, na_value=np.nan))
     if np.isinf(values).any():
         raise DataError(
-            f"Column '{column.name}' has infinite values: {_cells(column[np.isinf(values)])}. "
+            f"Column '{column.name}' has infinite values: {cells(column[np.isinf(values)])}. "
             "Correct those cells or empty them."
         )
     return values
@@ -103,6 +103,16 @@ def varying_numbers(column: pd.Series) -> np.ndarray:
         raise DataError(
             f"Column '{column.name}' is constant: every row holds {column.iloc[0]}. "
             "Choose a column that varies."
+        )
+    return values
+
+
+def positive_numbers(column: pd.Series) -> np.ndarray:
+    values = numbers(column)
+    if (values <= 0).any():
+        raise DataError(
+            f"Column '{column.name}' must be above zero for a log or Box-Cox scale, but it has "
+            f"{cells(column[values <= 0])}. Leave the column untransformed."
         )
     return values
 
@@ -122,6 +132,7 @@ def listed(items: Iterable[Any], *, most: int = 8) -> str:
     return ", ".join(quoted[:most]) + rest
 
 
-def _cells(cells: pd.Series) -> str:
-    shown = ", ".join(f"'{value}' in row {label}" for label, value in cells.head(4).items())
-    return shown + (f" and {len(cells) - 4:,} more" if len(cells) > 4 else "")
+def cells(values: pd.Series) -> str:
+    """Quote the first few cells, with their row labels, for a message."""
+    shown = ", ".join(f"'{value}' in row {label}" for label, value in values.head(4).items())
+    return shown + (f" and {len(values) - 4:,} more" if len(values) > 4 else "")

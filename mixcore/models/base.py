@@ -41,6 +41,9 @@ class Model(Protocol):
     def describe(self) -> list[str]:
         """The model, its priors and whatever was chosen from the data, in sentences."""
 
+    def caveats(self) -> list[str]:
+        """Anything about the rows that a reader of the results should be warned of."""
+
     def start(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
         """A chain's first state; different generators give dispersed starts."""
 

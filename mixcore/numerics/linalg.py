@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from mixcore.numerics.compiler import kernel
+from mixcore.numerics.compiler import inlined_kernel
 
 
-@kernel
+@inlined_kernel
 def cholesky(matrix: np.ndarray, bandwidth: int) -> float:
     """Overwrite the lower triangle with its factor L, and return log det L.
 
@@ -28,7 +28,7 @@ def cholesky(matrix: np.ndarray, bandwidth: int) -> float:
     return log_determinant + math.log(product)
 
 
-@kernel
+@inlined_kernel
 def solve_lower(factor: np.ndarray, vector: np.ndarray, bandwidth: int) -> None:
     """Overwrite `vector` with L⁻¹ vector."""
     for i in range(vector.size):
@@ -38,7 +38,7 @@ def solve_lower(factor: np.ndarray, vector: np.ndarray, bandwidth: int) -> None:
         vector[i] = total / factor[i, i]
 
 
-@kernel
+@inlined_kernel
 def solve_upper(factor: np.ndarray, vector: np.ndarray, bandwidth: int) -> None:
     """Overwrite `vector` with L⁻ᵀ vector."""
     for i in range(vector.size - 1, -1, -1):
@@ -48,7 +48,7 @@ def solve_upper(factor: np.ndarray, vector: np.ndarray, bandwidth: int) -> None:
         vector[i] = total / factor[i, i]
 
 
-@kernel
+@inlined_kernel
 def draw_normal(precision: np.ndarray, shift: np.ndarray, rng: np.random.Generator) -> None:
     """Overwrite `shift` with a draw from N(P⁻¹ shift, P⁻¹), and P with its Cholesky factor."""
     size = shift.size

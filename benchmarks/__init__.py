@@ -1,0 +1,1 @@
+"""Speed and accuracy beside established packages. Run `python -m benchmarks`."""

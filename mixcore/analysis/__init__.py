@@ -1,0 +1,1 @@
+"""Functions of a fit, each giving a tidy table in the data's own units."""

@@ -1,0 +1,301 @@
+"""The default smoother: a joint normal mixture around a shared trend and spread.
+
+    y = f(x) + exp(g(x)) e,      (u(x), e) ~ Σ πₖ N(μₖ, Σₖ)
+
+f and g are additive splines whose roughness is learned zone by zone, and u is the predictors'
+normal score. One component fits u exactly, so components are spent on the shape of the noise
+alone and never on where x happens to fall, and a smooth trend is learned from all rows at once.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mixcore.models.base import Arrays
+from mixcore.models.smoother import components
+from mixcore.models.smoother.components import MixtureArrays, record
+from mixcore.models.smoother.labels import LabelSpace, tally, update_labels
+from mixcore.models.smoother.layout import Layout
+from mixcore.models.smoother.residual_components import ResidualPrior, update_components
+from mixcore.models.smoother.shared_curves import (
+    Curve,
+    evaluate,
+    evaluate_inverse_spread,
+    update_spread,
+    update_trend,
+)
+from mixcore.models.smoother.splines import Design, RoughnessPrior, Splines
+from mixcore.models.smoother.weights import WeightPrior, update_weights
+from mixcore.numerics.compiler import kernel
+
+_SLIDER_REACH = 14.0
+_LEARNING_ROWS, _LEARNING_SWEEPS = 10_000, 600
+
+
+class State(NamedTuple):
+    weights: np.ndarray
+    means: np.ndarray
+    roots: np.ndarray
+    concentration: np.ndarray
+    occupied: np.ndarray
+    trend: np.ndarray
+    spread: np.ndarray
+    trend_roughness: np.ndarray
+    spread_roughness: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class AdaptiveSampler:
+    x: np.ndarray
+    y: np.ndarray
+    scores: np.ndarray
+    layout: Layout
+    components: int
+    weights: WeightPrior
+    smoothness: float
+
+    def draw_prior(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        size = self.x.shape[1] + 1
+        means = np.zeros((self.components, size))
+        roots = np.tile(np.eye(size), (self.components, 1, 1))
+        no_rows = np.zeros((self.components, size + 1, size + 1))
+        # With no rows the update forgets its start geometrically, by half or more each time.
+        for _ in range(30):
+            update_components(no_rows, self.residual_prior, means, roots, rng)
+        state = self.weights.draw(self.components, rng) | {
+            "means": means,
+            "roots": roots,
+            "occupied": np.zeros(1),
+            "labels": np.zeros(len(self.y), np.uint8),
+        }
+        for name, prior in zip(("trend", "spread"), self.roughness_priors, strict=True):
+            roughness, coefficients = prior.draw(rng)
+            if self._held_roughness:
+                roughness = self._held_roughness[name].copy()
+                coefficients = prior.draw_coefficients(roughness, rng)
+            state |= {name: coefficients, f"{name}_roughness": roughness}
+        return state
+
+    def start(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        """The pilot curves, with components and roughness scattered about them."""
+        state = self.draw_prior(rng)
+        count = min(self.components, 3)
+        state["weights"][:] = 1e-300
+        state["weights"][:count] = 1 / count
+        state["roots"][:count] = np.eye(self.x.shape[1] + 1)
+        state["means"][:count] = 0
+        state["means"][:count, -1] = rng.normal(0, 0.5, count)
+        pilots = self.layout.pilot_trend, self.layout.pilot_spread
+        for name, pilot, level in zip(
+            ("trend", "spread"), pilots, self.layout.pilot_roughness, strict=True
+        ):
+            state[name] = pilot.copy()
+            if not self._held_roughness:
+                state[f"{name}_roughness"][:] = 0
+                state[f"{name}_roughness"][:, 0] = level + rng.normal(0, 1.5, len(pilot))
+        return state
+
+    def advance(
+        self, state: dict[str, np.ndarray], rng: np.random.Generator, keep: np.ndarray
+    ) -> dict[str, np.ndarray]:
+        chain = State(*(state[name] for name in State._fields))
+        flat = tuple(part.reshape(-1) for part in chain)
+        history = tuple(np.empty((keep.sum(), part.size)) for part in chain)
+        learn = not self._held_roughness
+        trend, spread = (
+            Curve.of(design, prior, state[name], state[f"{name}_roughness"], learn)
+            for name, design, prior in zip(
+                ("trend", "spread"), self.designs, self.roughness_priors, strict=True
+            )
+        )
+        y = (self.y - self.layout.centre) / self.layout.unit
+        points = np.array([*self._white_scores.T, y])
+        space = LabelSpace.of(self.components, len(points))
+        priors = self.weights, self.residual_prior
+        _run(
+            y,
+            points,
+            *priors,
+            trend,
+            spread,
+            chain,
+            state["labels"],
+            space,
+            keep,
+            flat,
+            history,
+            rng,
+        )
+        pairs = zip(history, chain, strict=True)
+        return _publish(State(*(kept.reshape(-1, *part.shape) for kept, part in pairs)))
+
+    def as_draw(self, state: Arrays) -> dict[str, np.ndarray]:
+        return _publish(State(*(state[name][None] for name in State._fields)))
+
+    def conditional(self, draws: Arrays) -> Callable[[np.ndarray], MixtureArrays]:
+        slice_at = components.slicer(draws["weights"], draws["means"], draws["roots"])
+
+        def mixture_at(x: np.ndarray) -> MixtureArrays:
+            weights, means, sds = slice_at(self.layout.scores(x))
+            trend, spread = self._curves(draws, x)
+            means *= spread[:, None]
+            means += trend[:, None]
+            sds *= spread[:, None]
+            return weights, means, sds
+
+        return mixture_at
+
+    def outlines(self, draw: Arrays, axis: int) -> tuple[np.ndarray, np.ndarray]:
+        points = components.outlines(draw["means"], draw["roots"], axis)
+        x = self.layout.positions(points[..., :-1].reshape(-1, self.x.shape[1]))
+        trend, spread = self._curves({name: draw[name][None] for name in ("trend", "spread")}, x)
+        shape = points.shape[:2]
+        return x[:, axis].reshape(shape), trend.reshape(shape) + spread.reshape(shape) * points[
+            ..., -1
+        ]
+
+    @cached_property
+    def designs(self) -> tuple[Design, Design]:
+        trend, spread = self._splines
+        return trend.design(self.x), spread.design(self.x, cells_per_knot=6)
+
+    @cached_property
+    def roughness_priors(self) -> tuple[RoughnessPrior, RoughnessPrior]:
+        trend, spread = self._splines
+        slope_sd = 3 + 2 * float(np.ptp(self.layout.pilot_trend))
+        return (
+            trend.prior(level_sd=3, slope_sd=slope_sd, roughness_sd=6.0, zone_scale=1.5),
+            spread.prior(level_sd=0.3, slope_sd=1.5, roughness_sd=3.5, zone_scale=1.0),
+        )
+
+    @cached_property
+    def residual_prior(self) -> ResidualPrior:
+        # Local components would rebuild the very bends that a stiff trend is asked to drop.
+        return ResidualPrior(local_share=0.0) if self.smoothness > 0 else ResidualPrior()
+
+    @cached_property
+    def _held_roughness(self) -> dict[str, np.ndarray]:
+        """Off the slider's middle: what a short run learns, shifted, and then held fixed."""
+        if self.smoothness == 0:
+            return {}
+        rng = np.random.default_rng(0)
+        rows = np.sort(rng.permutation(len(self.y))[:_LEARNING_ROWS])
+        learner = replace(
+            self, x=self.x[rows], y=self.y[rows], scores=self.scores[rows], smoothness=0.0
+        )
+        keep = np.arange(_LEARNING_SWEEPS) >= _LEARNING_SWEEPS // 4
+        draws = learner.advance(learner.start(rng), rng, keep)
+        held = {name: draws[f"{name}_roughness"].mean(axis=0) for name in ("trend", "spread")}
+        shift = _SLIDER_REACH * self.smoothness * (1 + abs(self.smoothness)) / 2
+        held["trend"][:, 0] -= shift
+        held["spread"][:, 0] -= shift if shift > 0 else shift / 3
+        return held
+
+    @cached_property
+    def _splines(self) -> tuple[Splines, Splines]:
+        return Splines(self.layout.trend_knots), Splines(self.layout.spread_knots)
+
+    @cached_property
+    def _white_scores(self) -> np.ndarray:
+        return self.scores @ self.layout.whitening
+
+    def _curves(self, draws: Arrays, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The trend and the spread in the response's terms, each as (row, draw)."""
+        trend_basis, spread_basis = self._splines
+        count = len(draws["trend"])
+        trend = trend_basis.matrix(x, straight_beyond=True) @ draws["trend"].reshape(count, -1).T
+        logs = spread_basis.matrix(x, straight_beyond=False) @ draws["spread"].reshape(count, -1).T
+        unit = self.layout.unit
+        return self.layout.centre + unit * trend, unit * np.exp(np.clip(logs, -50, 50))
+
+
+def _publish(kept: State) -> dict[str, np.ndarray]:
+    scalars = {"concentration": kept.concentration[:, 0], "occupied": kept.occupied[:, 0]}
+    return kept._asdict() | scalars
+
+
+@kernel
+def _run(
+    y: np.ndarray,
+    points: np.ndarray,
+    weight_prior: WeightPrior,
+    prior: ResidualPrior,
+    trend: Curve,
+    spread: Curve,
+    state: State,
+    labels: np.ndarray,
+    space: LabelSpace,
+    keep: np.ndarray,
+    flat: tuple[np.ndarray, ...],
+    history: tuple[np.ndarray, ...],
+    rng: np.random.Generator,
+) -> None:
+    weights, means, roots, concentration, occupied = state[:5]
+    terms = len(points) - 1
+    moments = np.empty((weights.size, terms + 2, terms + 2))
+    work = np.empty((4, y.size))
+    residuals, inverse_spreads, centres, sharpness = work[0], work[1], work[2], work[3]
+    draw = 0
+    for kept in keep:
+        _standardise(y, trend, spread, residuals, inverse_spreads, points[terms])
+        update_labels(points, weights, means, roots, labels, space, rng)
+        # The curves go before the weights, whose update may renumber the components.
+        _row_components(points, labels, means, roots, centres, sharpness)
+        for term in range(terms):
+            update_trend(trend, term, residuals, inverse_spreads, centres, sharpness, rng)
+            update_spread(spread, term, residuals, inverse_spreads, centres, sharpness, rng)
+        for i in range(y.size):
+            points[terms, i] = residuals[i] * inverse_spreads[i]
+        occupied[0] = tally(points, labels, moments)
+        update_weights(moments, weight_prior, concentration, weights, means, roots, rng)
+        update_components(moments, prior, means, roots, rng)
+        if kept:
+            for part in range(len(flat)):
+                record(flat[part], history[part], draw)
+            draw += 1
+
+
+@kernel
+def _standardise(
+    y: np.ndarray,
+    trend: Curve,
+    spread: Curve,
+    residuals: np.ndarray,
+    inverse_spreads: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Start each sweep from the coefficients alone, so that rounding never outlives a chunk."""
+    for i in range(y.size):
+        residuals[i], inverse_spreads[i] = y[i], 1.0
+    for term in range(len(trend.coefficients)):
+        evaluate(trend.design, term, trend.coefficients[term], trend.by_cell)
+        evaluate_inverse_spread(spread.design, term, spread.coefficients[term], spread.by_cell)
+        levels, level_cell = trend.by_cell, trend.design.cell[term]
+        inverses, inverse_cell = spread.by_cell, spread.design.cell[term]
+        for i in range(y.size):
+            residuals[i] -= levels[level_cell[i]]
+            inverse_spreads[i] *= inverses[inverse_cell[i]]
+    for i in range(y.size):
+        out[i] = residuals[i] * inverse_spreads[i]
+
+
+@kernel
+def _row_components(
+    points: np.ndarray,
+    labels: np.ndarray,
+    means: np.ndarray,
+    roots: np.ndarray,
+    centres: np.ndarray,
+    sharpness: np.ndarray,
+) -> None:
+    """The mean and inverse SD of each row's residual, given its label."""
+    last = len(points) - 1
+    for i in range(labels.size):
+        centres[i], sharpness[i] = means[labels[i], last], roots[labels[i], last, last]
+    for j in range(last):
+        for i in range(labels.size):
+            k = labels[i]
+            centres[i] -= roots[k, last, j] * (points[j, i] - means[k, j]) / sharpness[i]

@@ -1,0 +1,106 @@
+"""What both of the smoother's samplers do with normal components."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from mixcore.numerics.compiler import inlined_kernel, kernel
+from mixcore.numerics.linalg import solve_upper
+from mixcore.numerics.normal_mixtures import normalise_logs
+
+MixtureArrays = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+
+@inlined_kernel
+def draw_root(
+    factor: np.ndarray,
+    df: float,
+    roots: np.ndarray,
+    k: int,
+    row: np.ndarray,
+    rng: np.random.Generator,
+) -> None:
+    """Bartlett's draw of the root of a Wishart(df, (factor factorᵀ)⁻¹), into `roots[k]`."""
+    size = row.size
+    for i in range(size):
+        for j in range(size):
+            row[j] = rng.standard_normal() if j < i else 0.0
+        # With df barely above its bound the last chi-square can underflow to a singular root.
+        row[i] = math.sqrt(2 * max(rng.standard_gamma(0.5 * (df - (size - 1 - i))), 1e-30))
+        solve_upper(factor, row, size)
+        for j in range(i + 1):
+            roots[k, i, j] = row[j]
+
+
+@kernel
+def record(values: np.ndarray, history: np.ndarray, draw: int) -> None:
+    """Copy one flattened part of the state into its history."""
+    for i in range(values.size):
+        history[draw, i] = values[i]
+
+
+def slicer(
+    weights: np.ndarray, means: np.ndarray, roots: np.ndarray
+) -> Callable[[np.ndarray], MixtureArrays]:
+    """Given draws of a joint mixture, the map from x, as (row, predictor), to y's mixture."""
+    peaks = np.log(weights)
+    for j in range(means.shape[-1] - 1):
+        peaks += np.log(roots[..., j, j])
+    draws_last = [np.array(part.T, order="C") for part in (peaks, means, roots.swapaxes(-1, -2))]
+
+    def slice_at(x: np.ndarray) -> MixtureArrays:
+        weights, means, sds = np.empty((3, len(x), *draws_last[0].shape))
+        _slice(np.array(x, order="C"), *draws_last, weights, means, sds)
+        return weights, means, sds
+
+    return slice_at
+
+
+@kernel
+def _slice(
+    x: np.ndarray,
+    peaks: np.ndarray,
+    centres: np.ndarray,
+    roots: np.ndarray,
+    weights: np.ndarray,
+    means: np.ndarray,
+    sds: np.ndarray,
+) -> None:
+    """A weight is ∝ π N(x; μ, Σ), determinant and all; the rest is the normal conditional."""
+    components, draws = peaks.shape
+    last = x.shape[1]
+    for i in range(len(x)):
+        for k in range(components):
+            weight, distance = weights[i, k], means[i, k]
+            for s in range(draws):
+                weight[s] = peaks[k, s]
+            for j in range(last + 1):
+                for s in range(draws):
+                    distance[s] = roots[j, 0, k, s] * (x[i, 0] - centres[0, k, s])
+                for m in range(1, min(j + 1, last)):
+                    for s in range(draws):
+                        distance[s] += roots[j, m, k, s] * (x[i, m] - centres[m, k, s])
+                for s in range(draws if j < last else 0):
+                    weight[s] -= 0.5 * distance[s] * distance[s]
+            for s in range(draws):
+                sds[i, k, s] = 1 / roots[last, last, k, s]
+            for s in range(draws):
+                distance[s] = centres[last, k, s] - distance[s] * sds[i, k, s]
+        normalise_logs(weights[i])
+
+
+def outlines(means: np.ndarray, roots: np.ndarray, axis: int) -> np.ndarray:
+    """Ellipses that hold 80% of each component, as (component, point, dimension).
+
+    They are drawn for one predictor and the response; other predictors stay at their centres.
+    """
+    plane = [axis, -1]
+    spread = np.linalg.inv(roots)[:, plane]
+    # The triangle of a QR is a Cholesky factor that survives a very thin ellipse.
+    triangle = np.linalg.qr(spread.swapaxes(1, 2), mode="r")
+    angles = np.linspace(0, 2 * np.pi, 73)
+    circle = math.sqrt(-2 * math.log(0.2)) * np.column_stack([np.cos(angles), np.sin(angles)])
+    points = np.repeat(means[:, None], len(angles), axis=1)
+    points[..., plane] += circle @ triangle
+    return points

@@ -1,0 +1,79 @@
+"""What the default prior takes from the data before sampling: knots, units and normal scores."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import special
+
+from mixcore.models.smoother.pilot import PilotFit
+from mixcore.models.smoother.splines import Splines, place_knots
+
+_SCORE_MARKS = 41
+
+
+def spline_bases(x: np.ndarray) -> tuple[Splines, Splines]:
+    """Bases for the trend and the spread. The prior does the smoothing, so they are generous."""
+    rows, terms = x.shape
+    intervals = int(np.clip(9 * rows**0.25 / terms**0.5, 8, 120))
+    return Splines(place_knots(x, intervals)), Splines(place_knots(x, max(4, int(intervals / 3))))
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Arrays only, since it is saved with a fit: draws mean nothing without it.
+
+    The sampler sees (y - centre) / unit, where the pilot fit is near zero with unit spread in
+    the middle of the data.
+    """
+
+    trend_knots: np.ndarray
+    spread_knots: np.ndarray
+    centre: np.ndarray
+    unit: np.ndarray
+    score_marks: np.ndarray
+    score_ladder: np.ndarray
+    whitening: np.ndarray
+    pilot_trend: np.ndarray
+    pilot_spread: np.ndarray
+    pilot_roughness: np.ndarray
+
+    @classmethod
+    def of(
+        cls, x: np.ndarray, scores: np.ndarray, trend: Splines, spread: Splines, pilot: PilotFit
+    ) -> Self:
+        trend_levels = pilot.trend[:, [trend.size // 2]]
+        spread_levels = pilot.spread[:, [spread.size // 2]]
+        unit = np.exp(spread_levels.sum())
+        ladder = np.linspace(-1, 1, _SCORE_MARKS) * scores.max()
+        marks = np.quantile(x, special.ndtr(ladder), axis=0, method="hazen").T
+        correlation = np.atleast_2d(np.corrcoef(scores.T))
+        correlation += 1e-4 * (np.eye(len(correlation)) - correlation)
+        return cls(
+            trend.knots,
+            spread.knots,
+            np.array(trend_levels.sum()),
+            np.array(unit),
+            marks,
+            ladder,
+            np.linalg.inv(np.linalg.cholesky(correlation)).T,
+            (pilot.trend - trend_levels) / unit,
+            pilot.spread - spread_levels,
+            np.array([pilot.trend_roughness, pilot.spread_roughness]),
+        )
+
+    def scores(self, x: np.ndarray) -> np.ndarray:
+        """Uncorrelated normal scores of any x; a tied value gets the middle of its ranks."""
+        columns = []
+        for column, marks in zip(x.T, self.score_marks, strict=True):
+            distinct, tie, counts = np.unique(marks, return_inverse=True, return_counts=True)
+            masses = np.exp(-0.5 * self.score_ladder**2)
+            middles = np.bincount(tie, masses * self.score_ladder) / np.bincount(tie, masses)
+            columns.append(np.interp(column, distinct, middles))
+        return np.column_stack(columns) @ self.whitening
+
+    def positions(self, scores: np.ndarray) -> np.ndarray:
+        """The inverse of `scores`."""
+        plain = scores @ np.linalg.inv(self.whitening)
+        pairs = zip(plain.T, self.score_marks, strict=True)
+        return np.column_stack([np.interp(u, self.score_ladder, marks) for u, marks in pairs])

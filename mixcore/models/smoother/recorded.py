@@ -1,0 +1,57 @@
+"""From values as people record them (rounded, tied, mistyped) to values a density can describe."""
+
+import numpy as np
+from scipy import special
+
+_GOLDEN = (5**0.5 - 1) / 2
+# Even an exact function of x gets this much scatter, relative to its range.
+_LEAST_SCATTER = 1e-5
+_FENCE_RANGES = 5
+
+
+def tie_spreading(values: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """For each row, a number in (0, 1) that is spread evenly within every run of ties.
+
+    It follows a golden-ratio sequence in the order of `other`, so it is unrelated to that column,
+    cancels out locally, and depends on neither a seed nor the order of the rows.
+    """
+    spread = np.empty(len(values))
+    spread[np.lexsort((other, values))] = (0.5 + _GOLDEN * np.arange(1, len(values) + 1)) % 1
+    return spread
+
+
+def rounding_step(y: np.ndarray) -> float:
+    """The typical gap beside a tied value, or zero if ties are rare."""
+    values, counts = np.unique(y, return_counts=True)
+    if counts[counts > 1].sum() < 0.05 * len(y):
+        return 0.0
+    gaps = np.diff(values)
+    nearest = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps))
+    return float(np.median(nearest[counts > 1]))
+
+
+def unrounded(y: np.ndarray, x: np.ndarray) -> np.ndarray:
+    """Each value moved within its rounding interval, so that no component can sit on a tie."""
+    width = max(rounding_step(y), _LEAST_SCATTER * np.ptp(y))
+    # A value recorded more finely than the rest must not be carried across zero.
+    widths = np.where(y > 0, np.minimum(width, y), width) if y.min() >= 0 else width
+    return y + widths * (tie_spreading(y, x) - 0.5)
+
+
+def fences(y: np.ndarray) -> tuple[float, float]:
+    """Bounds past which a value is so wild that only its side is believed."""
+    outermost = max(1, len(y) // 200) if len(y) < 50 else max(3, len(y) // 200)
+    low, high = np.partition(y, [outermost, -1 - outermost])[[outermost, -1 - outermost]]
+    reach = _FENCE_RANGES * (high - low) if high > low and len(y) >= 12 else np.inf
+    # A long right tail is ordinary in positive data, so it must be wild on the log scale too.
+    log_fence = high * (high / low) ** 0.5 if low > 0 else high
+    return low - reach, max(high + reach, log_fence)
+
+
+def normal_scores(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Each column's ranks on the normal scale, with ties spread over the ranks that they share."""
+    scores = np.empty(x.shape)
+    ladder = special.ndtri((np.arange(len(x)) + 0.5) / len(x))
+    for j, column in enumerate(x.T):
+        scores[np.lexsort((tie_spreading(column, y), column)), j] = ladder
+    return scores
