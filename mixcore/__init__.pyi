@@ -1,4 +1,5 @@
 from . import datasets as datasets
+from . import lab as lab
 from . import plot as plot
 from .analysis.checks import coverage as coverage
 from .analysis.checks import surprising as surprising
