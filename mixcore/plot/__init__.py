@@ -1,0 +1,21 @@
+"""Figures of a fit. Each function returns a plotly `Figure`."""
+
+from mixcore.plot.chains import diagnose, summary, traces
+from mixcore.plot.checks import coverage, simulate, worm
+from mixcore.plot.densities import density, ellipses, heatmap
+from mixcore.plot.lines import curves, quantiles, trend
+
+__all__ = [
+    "coverage",
+    "curves",
+    "density",
+    "diagnose",
+    "ellipses",
+    "heatmap",
+    "quantiles",
+    "simulate",
+    "summary",
+    "traces",
+    "trend",
+    "worm",
+]
