@@ -1,0 +1,1 @@
+"""The dashboard. It holds no statistics: whatever it shows comes from `mixcore`."""

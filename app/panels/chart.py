@@ -1,0 +1,63 @@
+"""A plotly figure that keeps its zoom when redrawn, which `st.plotly_chart` does not."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from app import state
+from mixcore.launch import PLOTLY_ROUTE
+
+_HTML = """<div class="mixcore-chart">
+<div class="plot" role="img"></div>
+<div class="save"><button>PNG</button><button>SVG</button></div>
+</div>"""
+
+_CSS = """
+.mixcore-chart { position: relative; padding-bottom: .4rem }
+.mixcore-chart .plot { height: clamp(340px, 100vh - 290px, 620px) }
+.mixcore-chart .save { position: absolute; right: 0; bottom: 0; display: flex; gap: .3rem }
+.mixcore-chart .save button { font-size: .72rem; padding: 0 .45rem; color: inherit; opacity: .7;
+  background: none; border: 1px solid var(--st-border-color); border-radius: .3rem }
+.mixcore-chart .save button:hover { opacity: 1; color: var(--st-primary-color) }
+"""
+
+_JS = """
+export default async function ({ data, parentElement }) {
+  const plot = parentElement.querySelector(".plot")
+  await (window.plotlyLoaded ??= new Promise((onload) => document.head.append(
+    Object.assign(document.createElement("script"), { src: data.src, onload }))))
+  const theme = (name) => getComputedStyle(plot).getPropertyValue(`--st-${name}-color`)
+  const drawn = data.figure + theme("background")
+  if (!plot.isConnected || plot.drawn === drawn) return
+  plot.drawn = drawn
+  const figure = JSON.parse(data.figure), { layout } = figure
+  layout.template.layout.font.color = theme("text")
+  layout.template.layout.paper_bgcolor = theme("background")
+  layout.modebar = { bgcolor: "transparent", color: "#7d8896", activecolor: theme("primary") }
+  layout.uirevision = [data.subject, layout.xaxis?.title?.text, layout.yaxis?.title?.text].join()
+  plot.style.height = layout.height ? `${layout.height}px` : ""
+  plot.ariaLabel = data.name
+  figure.config = { displaylogo: false, modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]] }
+  await Plotly.react(plot, figure)
+  plot.watcher ??= new ResizeObserver(() => plot.offsetWidth && Plotly.Plots.resize(plot))
+  plot.watcher.observe(plot)
+  for (const button of parentElement.querySelectorAll(".save button"))
+    button.onclick = () => Plotly.downloadImage(plot, {
+      format: button.innerText.toLowerCase(), filename: data.name,
+      scale: 2, width: plot.offsetWidth, height: plot.offsetHeight })
+}
+"""
+
+_mount = st.components.v2.component("chart", html=_HTML, css=_CSS, js=_JS, isolate_styles=False)
+
+
+def chart(name: str, draw: Callable[[], Any], *, inputs: object, subject: str = "") -> None:
+    """Show the figure that `draw` returns, calling it again only when `inputs` change.
+
+    `name` is unique on the page, and names the downloads. A new `subject` or new axis titles
+    reset the zoom. Animation frames play in the browser.
+    """
+    figure = state.remember(f"chart {name}", inputs, lambda: draw().to_json(validate=False))
+    data = {"figure": figure, "name": name, "subject": subject, "src": PLOTLY_ROUTE}
+    _mount(key=f"chart_{name}", data=data)

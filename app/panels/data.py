@@ -1,0 +1,145 @@
+"""Choosing or uploading the table, and settling how a file is read."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+import mixcore as mx
+from app import sources, state
+from app.panels import table
+from app.panels.messages import bullets, fail, plain, warn
+from app.sources import Source, Upload
+from mixcore.rows import listed
+from mixcore.tables import CENSORED_CHOICES, AmbiguousTable
+
+_AUTOMATIC = "automatic"
+_OVERRIDES: dict[str, tuple[str, Mapping[str, Any]]] = {
+    "separator": ("Separator", {"comma": ",", "semicolon": ";", "tab": "\t", "spaces": " "}),
+    "decimal": ("Decimal mark", {"point": ".", "comma": ","}),
+    "header_line": ("Column names", {"none": 0} | {f"line {n}": n for n in range(1, 31)}),
+    "day_first": ("Dates", {"day first": True, "month first": False}),
+}
+_QUESTIONS = {
+    "sheet": "Sheet",
+    "repeated": "Repeated names",
+    "ragged": "Rows of another width",
+    "censored": "Cells such as <0.5",
+}
+
+
+def picker() -> None:
+    """The choice of table, for the sidebar."""
+    titles = sources.titles()
+    binding = state.bind("data", sources.DATA.get(), sources.choose)
+    with st.container(gap="xsmall"):
+        st.selectbox("Data", list(titles), format_func=titles.__getitem__, **binding)
+        st.file_uploader(
+            "Upload a table: CSV or other text, Excel, Stata or Parquet",
+            label_visibility="collapsed",
+            **state.bind_upload("upload", _receive),
+        )
+
+
+def opened() -> Source | None:
+    """The chosen table. An upload gets its preview here, and is None until it can be read."""
+    upload = sources.own() if sources.is_private() else None
+    with st.container():
+        try:
+            source = sources.current()
+        except mx.MixcoreError as error:
+            source = None
+            if isinstance(error, AmbiguousTable) and isinstance(upload, Upload):
+                _ask(upload, error.problem, error.option, error.choices)
+            else:
+                fail(error)
+        if isinstance(upload, Upload):
+            _preview(upload, source)
+    return source
+
+
+def cells_are_settled(source: Source, columns: Iterable[str]) -> bool:
+    """False, after asking what to do, if one of `columns` has cells such as <0.5."""
+    upload = sources.own()
+    name = next((name for name in columns if name in source.stray_cells), None)
+    if name is None or source.reading is None or not isinstance(upload, Upload):
+        return True
+    cells = source.stray_cells[name]
+    problem = (
+        f"Column '{name}' is numeric but for {len(cells):,} of its cells: "
+        f"{listed(cells.unique(), most=5)}. Nothing is fitted until you say what to do with them. "
+        "Cells that state no limit become missing in any case."
+    )
+    _ask(upload, problem, "censored", CENSORED_CHOICES)
+    return False
+
+
+def rows(source: Source, left_out: Any) -> None:
+    """The table with its credit, after the rows that a model left out, each with its reason."""
+    if len(left_out):
+        st.markdown(f"**Rows left out: {len(left_out):,}**, numbered from 0.")
+        listing = source.table.loc[left_out.index]
+        listing.insert(0, "left out for", left_out, allow_duplicates=True)
+        table.table("rows-left-out", listing, index="row")
+        st.markdown("**The whole table**")
+    table.table("data", source.table, index="row")
+    if source.credit:
+        st.caption(plain(f"Source: {source.credit}"))
+
+
+def _receive(name: str, content: bytes) -> None:
+    sources.supply(Upload(name, content))
+    state.workspace().kept["settings on upload"] = dict(state.workspace().settings)
+
+
+def _ask(upload: Upload, problem: str, option: str, choices: Mapping[str, Any]) -> None:
+    upload.asked[option] = choices
+    warn(problem)
+    with st.container(horizontal=True):
+        for label, value in choices.items():
+            answer = partial(_answer, upload, option, value)
+            st.button(plain(label), key=f"answer_{option}_{label}", on_click=answer)
+
+
+def _answer(upload: Upload, option: str, value: Any) -> None:
+    if value is None:
+        upload.reading.pop(option, None)
+    else:
+        upload.reading[option] = value
+
+
+def _preview(upload: Upload, source: Source | None) -> None:
+    """Open until the user turns to the settings, when the plot needs the room."""
+    workspace = state.workspace()
+    untouched = workspace.kept.get("settings on upload") == workspace.settings
+    notes = source.table.attrs.get("notes", []) if source else []
+    label = "How the file is read"
+    if source:
+        label = "Preview: {:,} rows, {:,} columns".format(*source.table.shape)
+        label += f" · notes on reading it: {len(notes)}" if notes else ""
+    with st.expander(label, expanded=untouched, icon=":material/table:"):
+        if source:
+            left, right = st.columns([3, 2])
+            with left:
+                table.preview(source.table.head(100), height=150, row_height=27)
+        with right if source else st.container():
+            _overrides(upload)
+        if notes:
+            bullets(notes)
+
+
+def _overrides(upload: Upload) -> None:
+    asked = {
+        option: (_QUESTIONS.get(option) or _OVERRIDES[option][0], choices)
+        for option, choices in upload.asked.items()
+    }
+    with st.container(horizontal=True, gap="xsmall"):
+        for option, (label, choices) in (_OVERRIDES | asked).items():
+            _override(upload, option, label, {_AUTOMATIC: None, **choices})
+
+
+def _override(upload: Upload, option: str, label: str, choices: Mapping[str, Any]) -> None:
+    shown = next((k for k, v in choices.items() if v == upload.reading.get(option)), _AUTOMATIC)
+    binding = state.bind(f"read_{option}", shown, lambda k: _answer(upload, option, choices[k]))
+    st.selectbox(plain(label), list(choices), width=165, **binding)

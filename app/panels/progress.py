@@ -1,0 +1,51 @@
+"""A running job on the page: its progress, its Cancel button, and when to draw its results."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from app.runs import Run
+from mixcore.jobs import Job, Status, shared_pool
+
+_TICK_SECONDS = 0.35
+# Each redraw waits for the job to be this much older, so a long job is seldom interrupted.
+_REDRAW_FACTOR, _REDRAW_SECONDS = 2.0, 0.6
+_SLOW_START_SECONDS = 5
+
+
+def watch(run: Run, drawn: Any, describe: Callable[[Any], tuple[float, str]]) -> None:
+    """Follow a run's job, and rerun the page as it improves on the value `drawn` and when it ends.
+
+    `describe` turns a value into the share of the work that is done, and a few words.
+    """
+    if (job := run.job) is None:
+        return
+    due = _REDRAW_FACTOR * job.age + _REDRAW_SECONDS if drawn is job.latest is not None else 0.0
+    ticks = iter([False])
+
+    @st.fragment(run_every=_TICK_SECONDS)
+    def ticker() -> None:
+        # The first pass is part of the page's own run, which must reach its end.
+        improved = job.latest is not None and job.latest is not drawn and job.age >= due
+        if next(ticks, True) and (improved or not job.active):
+            st.rerun()
+        done, words = _standing(job, describe)
+        with st.container(horizontal=True, vertical_alignment="center", key="running"):
+            st.progress(min(done, 1.0), width=120)
+            st.caption(words, width="stretch")
+            st.button("Cancel", icon=":material/stop_circle:", type="tertiary", on_click=job.cancel)
+
+    ticker()
+
+
+def _standing(job: Job, describe: Callable[[Any], tuple[float, str]]) -> tuple[float, str]:
+    if (
+        job.latest is None
+        and job.age > _SLOW_START_SECONDS
+        and (job.status is Status.RUNNING or not shared_pool().ready)
+    ):
+        return 0.0, "Preparing. On first use the sampler is compiled, which takes up to a minute."
+    if job.status is Status.WAITING and shared_pool().ready:
+        return 0.0, "Waiting for a free worker: other fits are running."
+    return (0.0, "Starting…") if job.latest is None else describe(job.latest)

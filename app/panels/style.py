@@ -1,0 +1,33 @@
+"""The page's title and logo, and what the theme in `.streamlit/config.toml` cannot say."""
+
+import streamlit as st
+
+_MARK = """<g fill="none" stroke-width="2.6" stroke-linecap="round">
+<path d="M2 27C9 27 8 6 13 6s4 21 11 21" stroke="#1f83c4"/>
+<path d="M10 27c7 0 6-13 10.5-13s3.5 13 9.5 13" stroke="#d55e00"/></g>"""
+_NAME = """<text x="38" y="24" fill="#1f83c4" font-size="22" font-weight="600" textLength="84"
+font-family="system-ui, sans-serif" lengthAdjust="spacingAndGlyphs">mixcore</text>"""
+
+_CSS = """<style>
+[data-testid="stMainBlockContainer"] { padding-inline: clamp(1rem, 3vw, 3rem); max-width: 100rem }
+[data-testid="stMainBlockContainer"] h1 { padding: 0 0 1.1rem }
+[data-testid="stSidebarHeader"] { margin-bottom: 0 }
+[data-testid="stStatusWidget"], [data-testid="stFileUploaderDropzoneInstructions"] { display: none }
+[data-testid="stFileUploaderDropzone"] { padding: 0; background: none }
+[data-testid="stCaptionContainer"] { opacity: .75 }
+.st-key-results { transition: opacity .15s }
+body:has(.st-key-out_of_date) .st-key-results { opacity: .45 }
+</style>"""
+
+
+def apply() -> None:
+    st.set_page_config(
+        page_title="mixcore", page_icon=_svg(_MARK, 32), layout="wide", initial_sidebar_state=320
+    )
+    st.logo(_svg(_MARK + _NAME, 124), size="large", icon_image=_svg(_MARK, 32))
+    st.html(_CSS)
+
+
+def _svg(content: str, width: int) -> str:
+    size = f'width="{width}" height="32" viewBox="0 0 {width} 32"'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{content}</svg>'

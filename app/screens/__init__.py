@@ -1,0 +1,1 @@
+"""The pages. Each module has a `page` function, which `app/main.py` lists."""

@@ -1,0 +1,3 @@
+from mixcore.cli import main
+
+main()

@@ -1,0 +1,96 @@
+"""Serving the dashboard."""
+
+import secrets
+import sys
+import threading
+import tomllib
+import webbrowser
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager
+from importlib.resources import files
+from typing import Any
+
+import streamlit as st
+from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
+
+from mixcore.jobs import shared_pool
+from mixcore.resources import ROOT
+
+BROWSER_COOKIE = "mixcore_browser"
+PLOTLY_ROUTE = "/plotly.min.js"
+
+_LOOPBACK = "127.0.0.1"
+_EVERY_INTERFACE = ("0.0.0.0", "::")
+
+
+def launch(port: int | None = None, address: str = _LOOPBACK, open_browser: bool = True) -> None:
+    """Serve the dashboard until interrupted, on the first free port from 8501 unless given one.
+
+    Any `address` but the default lets other machines in, with no password.
+    """
+
+    @asynccontextmanager
+    async def lifespan(_: st.App) -> AsyncIterator[None]:
+        host = "localhost" if address in (_LOOPBACK, *_EVERY_INTERFACE) else address
+        url = f"http://{host}:{st.get_option('server.port')}"
+        print(f"mixcore is running at {url} (Ctrl-C stops it)", flush=True)
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        try:
+            yield
+        finally:
+            pool.close()
+
+    pool = shared_pool()
+    # Streamlit puts the launching script's folder first on the path; there it finds `app`.
+    sys.argv = [str(ROOT / "app")]
+    dashboard = st.App(
+        ROOT / "app" / "main.py",
+        lifespan=lifespan,
+        routes=[Route(PLOTLY_ROUTE, _plotly_script)],
+        middleware=[Middleware(BaseHTTPMiddleware, dispatch=_mark_browser)],
+    )
+    try:
+        dashboard.run(config=server_options(port, address))
+    except KeyboardInterrupt:
+        pass
+    finally:
+        pool.close()
+
+
+def server_options(port: int | None, address: str) -> dict[str, Any]:
+    """The shipped settings as overrides, which beat any others that Streamlit would find."""
+    shipped = (ROOT / ".streamlit" / "config.toml").read_text(encoding="utf-8")
+    options = dict(_dotted(tomllib.loads(shipped)))
+    if port is not None:
+        options["server.port"] = port
+    if address != _LOOPBACK:
+        options["server.address"] = address
+        options["server.allowedHosts"].append("*" if address in _EVERY_INTERFACE else address)
+    return options
+
+
+def _dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _dotted(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def _plotly_script(_: Request) -> Response:
+    path = files("plotly") / "package_data" / "plotly.min.js"
+    return FileResponse(str(path), headers={"Cache-Control": "max-age=86400"})
+
+
+async def _mark_browser(request: Request, respond: RequestResponseEndpoint) -> Response:
+    """Give each browser a secret, which a copied link does not carry, to find its work by."""
+    response = await respond(request)
+    is_page = response.headers.get("content-type", "").startswith("text/html")
+    if is_page and BROWSER_COOKIE not in request.cookies:
+        response.set_cookie(BROWSER_COOKIE, secrets.token_urlsafe(), httponly=True, samesite="lax")
+    return response
