@@ -19,6 +19,9 @@ DRAWS = 1_000_000
 SWEEPS = 100_000_000
 DRAW_MEGABYTES = 2_000
 RESULT_ROWS = 50_000_000
+PRIOR_DRAWS = 20_000
+RECORDED_SWEEPS = 1_000
+SWEEP_SETTINGS = 100
 
 
 def refuse_past(limit: float, size: float, what: str, remedy: str) -> None:
