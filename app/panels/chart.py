@@ -15,7 +15,7 @@ _HTML = """<div class="mixcore-chart">
 
 _CSS = """
 .mixcore-chart { position: relative; padding-bottom: .4rem }
-.mixcore-chart .plot { height: clamp(340px, 100vh - 290px, 620px) }
+.mixcore-chart .plot { height: clamp(340px, 100vh - 310px, 620px) }
 .mixcore-chart .save { position: absolute; right: 0; bottom: 0; display: flex; gap: .3rem }
 .mixcore-chart .save button { font-size: .72rem; padding: 0 .45rem; color: inherit; opacity: .7;
   background: none; border: 1px solid var(--st-border-color); border-radius: .3rem }

@@ -31,9 +31,11 @@ def slider(
     value = start if setting.get() is None else setting.get()
     if TYPING.get():
         return _typed(setting, label, value, type(stops[0]), help, names.get(None))
-    values = sorted({*stops, *([] if value is None else [value])})
-    by_label = {names.get(v, _figures(v)): v for v in [None] * (None in names) + values}
-    shown = names.get(value) or _figures(value)
+    home = start if setting.default is None else setting.default
+    labels = {v: _figures(v) for v in (value, home) if v is not None}
+    labels |= {stop: f"{stop:.12g}" for stop in stops}
+    by_label = {names.get(v) or labels[v]: v for v in [None] * (None in names) + sorted(labels)}
+    shown = names.get(value) or labels[value]
     binding = state.bind(setting.name, shown, lambda chosen: setting.set(by_label[chosen]))
     st.select_slider(label, list(by_label), help=help, **binding)
     return value
@@ -121,7 +123,7 @@ def _typed(
         label,
         value=None,
         step=kind(1) if kind is int else 0.1,
-        format="%d" if kind is int else "%g",
+        format="%d" if kind is int else "%.8g",
         help=help,
         placeholder=empty,
         **state.bind(f"{setting.name}_typed", None if value is None else kind(value), store),
@@ -129,5 +131,5 @@ def _typed(
     return value
 
 
-def _figures(value: float | None) -> str:
-    return "" if value is None else f"{value:.12g}"
+def _figures(value: float) -> str:
+    return f"{value:g}" if float(f"{value:g}") == value else f"≈ {value:.4g}"

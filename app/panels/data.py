@@ -9,19 +9,23 @@ import streamlit as st
 import mixcore as mx
 from app import sources, state
 from app.panels import table
-from app.panels.messages import bullets, fail, plain, warn
+from app.panels.messages import fail, plain, warn
 from app.sources import Source, Upload
 from mixcore.rows import listed
 from mixcore.tables import CENSORED_CHOICES, AmbiguousTable
 
 _AUTOMATIC = "automatic"
-_OVERRIDES: dict[str, tuple[str, Mapping[str, Any]]] = {
-    "separator": ("Separator", {"comma": ",", "semicolon": ";", "tab": "\t", "spaces": " "}),
-    "decimal": ("Decimal mark", {"point": ".", "comma": ","}),
-    "header_line": ("Column names", {"none": 0} | {f"line {n}": n for n in range(1, 31)}),
-    "day_first": ("Dates", {"day first": True, "month first": False}),
+_OVERRIDES: dict[str, Mapping[str, Any]] = {
+    "separator": {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "},
+    "decimal": {"point": ".", "comma": ","},
+    "header_line": {"none": 0} | {f"line {n}": n for n in range(1, 31)},
+    "day_first": {"day first": True, "month first": False},
 }
-_QUESTIONS = {
+_LABELS = {
+    "separator": "Separator",
+    "decimal": "Decimal mark",
+    "header_line": "Column names",
+    "day_first": "Dates",
     "sheet": "Sheet",
     "repeated": "Repeated names",
     "ragged": "Rows of another width",
@@ -96,7 +100,8 @@ def _receive(name: str, content: bytes) -> None:
 def _ask(upload: Upload, problem: str, option: str, choices: Mapping[str, Any]) -> None:
     upload.asked[option] = choices
     warn(problem)
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("Choose:", width="content")
         for label, value in choices.items():
             answer = partial(_answer, upload, option, value)
             st.button(plain(label), key=f"answer_{option}_{label}", on_click=answer)
@@ -117,29 +122,30 @@ def _preview(upload: Upload, source: Source | None) -> None:
     label = "How the file is read"
     if source:
         label = "Preview: {:,} rows, {:,} columns".format(*source.table.shape)
-        label += f" · notes on reading it: {len(notes)}" if notes else ""
+        label += ", with notes on how it was read" if notes else ""
     with st.expander(label, expanded=untouched, icon=":material/table:"):
+        left, right = st.columns(2) if source else (st.container(), st.container())
         if source:
-            left, right = st.columns([3, 2])
             with left:
-                table.preview(source.table.head(100), height=150, row_height=27)
-        with right if source else st.container():
+                table.preview(source.table.head(100), height=145, row_height=27, width="stretch")
+        with right:
             _overrides(upload)
-        if notes:
-            bullets(notes)
+            st.caption("  \n".join(map(plain, notes)))
 
 
 def _overrides(upload: Upload) -> None:
-    asked = {
-        option: (_QUESTIONS.get(option) or _OVERRIDES[option][0], choices)
-        for option, choices in upload.asked.items()
-    }
-    with st.container(horizontal=True, gap="xsmall"):
-        for option, (label, choices) in (_OVERRIDES | asked).items():
-            _override(upload, option, label, {_AUTOMATIC: None, **choices})
+    """The answers that the file needed in view, and the other options behind a button."""
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
+        for option, choices in upload.asked.items():
+            _override(upload, option, _LABELS[option], choices)
+        with st.popover("Read it differently"):
+            for option, choices in _OVERRIDES.items():
+                if option not in upload.asked:
+                    _override(upload, option, _LABELS[option], choices)
 
 
 def _override(upload: Upload, option: str, label: str, choices: Mapping[str, Any]) -> None:
+    choices = {_AUTOMATIC: None, **choices}
     shown = next((k for k, v in choices.items() if v == upload.reading.get(option)), _AUTOMATIC)
     binding = state.bind(f"read_{option}", shown, lambda k: _answer(upload, option, choices[k]))
     st.selectbox(plain(label), list(choices), width=165, **binding)

@@ -9,11 +9,14 @@ import streamlit as st
 import mixcore as mx
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Links, :icons: and arrows are picked out after escapes are undone, so an unseen mark splits them.
+_SHORTHAND = re.compile(r":(?=[^\s:]+:|//)|www(?=\.)|@|[-<](?=[->])|[<>~](?==)", re.IGNORECASE)
 
 
 def plain(text: object) -> str:
     """Text that a label, caption or alert shows as it is. Options of a select box need none."""
-    return _PUNCTUATION.sub(r"\\\g<0>", " ".join(str(text).split()))
+    unbroken = _SHORTHAND.sub("\\g<0>\N{WORD JOINER}", " ".join(str(text).split()))
+    return _PUNCTUATION.sub(r"\\\g<0>", unbroken)
 
 
 def fail(problem: object) -> None:

@@ -13,7 +13,14 @@ _CSS = """<style>
 [data-testid="stMainBlockContainer"] h1 { padding: 0 0 1.1rem }
 [data-testid="stSidebarHeader"] { margin-bottom: 0 }
 [data-testid="stStatusWidget"], [data-testid="stFileUploaderDropzoneInstructions"] { display: none }
-[data-testid="stFileUploaderDropzone"] { padding: 0; background: none }
+[data-testid="stFileUploaderDropzone"] { padding: 0; min-height: 0; height: auto; border: 0;
+  background: none; flex-direction: row; align-items: center; flex-wrap: nowrap; gap: .7rem }
+[data-testid="stFileUploaderDropzone"]::after { content: "CSV, Excel, Stata or Parquet";
+  font-size: .8rem; line-height: 1.2; opacity: .7 }
+[data-testid="stTabPanel"] { padding-top: .3rem }
+.st-key-status { min-height: 2.5rem; margin-block: -.7rem }
+.st-key-status :is([data-testid="stCaptionContainer"], [data-testid="stMarkdownContainer"], p) {
+  margin-bottom: 0 }
 [data-testid="stCaptionContainer"] { opacity: .75 }
 .st-key-results { transition: opacity .15s }
 body:has(.st-key-out_of_date) .st-key-results { opacity: .45 }

@@ -23,6 +23,12 @@ def preview(rows: pd.DataFrame, **keywords: Any) -> None:
     shown = rows.head(_MOST_SHOWN)
     names = pd.Series(shown.columns, dtype="str")
     shown = shown.set_axis(names.mask(names.duplicated(), names + " "), axis="columns")
+    days = {
+        name: st.column_config.DateColumn(format="YYYY-MM-DD")
+        for name, column in shown.items()
+        if column.dtype.kind == "M" and column.dt.normalize().equals(column)
+    }
+    keywords = {"width": "content", "placeholder": "", "column_config": days} | keywords
     st.dataframe(shown, hide_index=True, **keywords)
     if len(rows) > _MOST_SHOWN:
         st.caption(f"The first {_MOST_SHOWN:,} of {len(rows):,} rows.")

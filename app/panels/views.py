@@ -55,23 +55,26 @@ def curves(fitted: Fitted) -> None:
     )
 
 
-def density_slice(fitted: Fitted) -> None:
-    fit, model = fitted.fit, fitted.fit.model
-    at = {}
-    with st.container(horizontal=True, gap="medium"):
-        for name in model.predictors:
+def density_slice(fitted: Fitted, *, draw: int | None = None) -> None:
+    """The density at chosen predictors, with the components of one `draw` or their averages."""
+    fit, probs, level = fitted.fit, view.probs(), view.level()
+    plot, at = st.container(), {}
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        for name in fit.model.predictors:
             with st.container():
-                at[name] = [view.place(model, name, f"Slice at {plain(name)}")]
-    probs, level = view.probs(), view.level()
-    draw = partial(mx.plot.density, fit, pd.DataFrame(at), probs=probs, level=level)
-    chart("slice", draw, inputs=(fit, at, probs, level), subject=fitted.spec.source.title)
-    with st.container(horizontal=True, vertical_alignment="center"):
+                at[name] = view.place(fit.model, name, f"Slice at {plain(name)}")
         view.levels()
-        st.space("stretch")
-        table.download("slice", partial(mx.density, fit, pd.DataFrame(at), level=level))
+        table.download("slice", partial(mx.density, fit, at, level=level))
+    with plot:
+        figure("slice", fitted, mx.plot.density, at=at, probs=probs, level=level, draw=draw)
+    parts = (
+        "The thin curves are the components, each scaled by its weight here; they add up to it."
+        if draw is None
+        else "The thin curves are one draw's components, each scaled by its weight here. They add "
+        "up to the dashed curve, and the density is the average of all such sums."
+    )
     st.caption(
-        "The thin curves are the components, each scaled by its weight here; they add up to the "
-        "thick one. The shaded tails hold the share of individuals beyond each centile."
+        f"The thick curve is the density, with its tails shaded beyond each centile. {parts}"
     )
 
 

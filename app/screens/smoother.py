@@ -10,11 +10,12 @@ from app import smoothing, sources, state
 from app.panels import controls, data, fitting, model, sampler, view, views
 from app.panels.fitting import Fitted
 from app.panels.messages import bullets, explained, heading
-from app.settings import Setting, number, text
+from app.settings import Setting, flag, number, text
 from app.sources import Source
 
 RUN = "smoother"
 TAB = Setting("view", "Curves", text)
+AVERAGED = Setting("averaged", False, flag)
 DRAW = Setting("draw", 100, number(0, 100))
 
 
@@ -23,11 +24,11 @@ def page() -> None:
         data.picker()
     top = st.container()
     source = data.opened()
+    with top:
+        heading(sources.titles()[sources.DATA.get()], source.about if source else "")
     spec = None
     with st.container(), explained():
         if source:
-            with top:
-                heading(source.title, source.about)
             with st.sidebar:
                 _controls(source)
             if data.cells_are_settled(source, smoothing.columns(source)):
@@ -73,14 +74,23 @@ def _curves(fitted: Fitted) -> None:
         bullets(fitted.diagnosis.messages)
 
 
+def _slice(fitted: Fitted) -> None:
+    views.density_slice(fitted, draw=None if AVERAGED.get() else _chosen_draw(fitted.fit))
+    help = "Components swap labels from draw to draw, so their averages tend to look alike."
+    controls.toggle(AVERAGED, "Average the components over all draws", help=help)
+
+
+def _chosen_draw(fit: mx.Fit) -> int:
+    return round(min(max(DRAW.get(), 0), 100) / 100 * (fit.kept - 1))
+
+
 def _components(fitted: Fitted) -> None:
     plot, fit = st.container(), fitted.fit
     along, _ = view.along_and_held(fit.model)
     help = "Each draw is another mixture that could have made the data. The curves average them."
-    share = controls.slider(DRAW, "Position in the first chain (%)", range(101), help=help)
+    controls.slider(DRAW, "Position in the first chain (%)", range(101), help=help)
     with plot:
-        draw = round(min(max(share, 0), 100) / 100 * (fit.kept - 1))
-        views.figure("components", fitted, mx.plot.ellipses, along=along, draw=draw)
+        views.figure("components", fitted, mx.plot.ellipses, along=along, draw=_chosen_draw(fit))
     st.caption(
         "The components of one draw, darker the more they weigh. Under the adaptive prior they "
         "bend along a trend that they share; under the textbook prior they are true ellipses."
@@ -122,7 +132,7 @@ def _reset() -> None:
 
 _VIEWS = {
     "Curves": _curves,
-    "Slice": views.density_slice,
+    "Slice": _slice,
     "Density map": views.density_map,
     "Components": _components,
     "Checks": views.checks,

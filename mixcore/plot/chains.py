@@ -13,7 +13,7 @@ from mixcore.plot import theme
 from mixcore.rows import listed
 from mixcore.sampling.fit import Fit
 
-_TRACE_DRAWS = 500
+_TRACE_DRAWS = 250
 _MOST_PANELS = 12
 _MOST_CHAINS = 8
 
@@ -32,10 +32,11 @@ def traces(
     table = _in_blocks(table, None if block is None else [block])
     quantities = list(table.groupby(["block", "term"], sort=False, observed=True))
     shown = np.linspace(0, len(quantities) - 1, min(len(quantities), _MOST_PANELS)).round()
+    several_blocks = table["block"].nunique() > 1
     contents = {}
     for panel, index in enumerate(shown):
         (name, term), paths = quantities[int(index)]
-        contents[f"{name}: {term}"] = [
+        contents[f"{name}: {term}" if several_blocks else term] = [
             theme.line(
                 path["sweep"],
                 path["value"],

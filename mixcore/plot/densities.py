@@ -1,6 +1,7 @@
 """The conditional density: one slice of it, a map of it, and the components behind it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,12 +25,18 @@ _VISIBLE_WEIGHT = 0.005
 
 
 def density(
-    fit: Fit, at: Any, *, probs: Sequence[float] = (0.03, 0.5, 0.97), level: float = 0.9
+    fit: Fit,
+    at: Any,
+    *,
+    probs: Sequence[float] = (0.03, 0.5, 0.97),
+    level: float = 0.9,
+    draw: int | None = None,
 ) -> go.Figure:
     """The density of the response at given predictors.
 
     One slice shows the weighted components that add up to it, and shades the tails beyond
-    `probs`. Several slices are overlaid with their credible bands.
+    `probs`. Components that swap labels blur when averaged, so `draw` shows those of one draw of
+    the first chain instead. Several slices are overlaid with their credible bands.
     """
     places = resolve(fit, at)
     if len(places) > _MOST_SLICES:
@@ -37,7 +44,7 @@ def density(
     rows = [places.iloc[[index]] for index in range(len(places))]
     notes: list[dict[str, Any]] = []
     if len(rows) == 1:
-        traces, notes = _one_slice(fit, rows[0], probs, level)
+        traces, notes = _one_slice(fit, rows[0], probs, level, draw)
     else:
         traces = [t for i, row in enumerate(rows) for t in _outline(fit, row, i, level)]
     return theme.figure(
@@ -136,7 +143,7 @@ def _outline(fit: Fit, row: pd.DataFrame, index: int, level: float) -> list[Trac
 
 
 def _one_slice(
-    fit: Fit, row: pd.DataFrame, probs: Sequence[float], level: float
+    fit: Fit, row: pd.DataFrame, probs: Sequence[float], level: float, draw: int | None
 ) -> tuple[list[Trace], list[dict[str, Any]]]:
     y = _heights(fit, row, probs)
     table = mx.density(fit, row, grid=y, level=level)
@@ -156,29 +163,40 @@ def _one_slice(
         notes.append(
             theme.note(theme.percent(prob), x=value, y=height, xanchor=side, yanchor="bottom")
         )
-    traces += _component_traces(fit, row, y)
+    traces += _component_traces(fit, row, y, draw)
     traces.append(theme.line(y, total, colour=theme.BLUE, width=3, name="Density", legendrank=1))
     return traces, notes
 
 
-def _component_traces(fit: Fit, row: pd.DataFrame, y: np.ndarray) -> list[Trace]:
-    table = mx.density(fit, row, grid=y, components=True)
-    parts = {k: part["density"].to_numpy() for k, part in table.groupby("component")}
-    total = sum(part.sum() for part in parts.values())
-    visible = {k: part for k, part in parts.items() if part.sum() >= _VISIBLE_SHARE * total}
-    return [
+def _component_traces(fit: Fit, row: pd.DataFrame, y: np.ndarray, draw: int | None) -> list[Trace]:
+    table = mx.density(fit if draw is None else _only(fit, draw), row, grid=y, components=True)
+    parts = table["density"].to_numpy().reshape(-1, len(y))
+    shares = parts.sum(axis=1) / parts.sum()
+    visible = np.flatnonzero(shares >= _VISIBLE_SHARE)
+    traces = [
         theme.line(
             y,
-            part,
-            colour=theme.colour(1 + index % (len(theme.PALETTE) - 1)),
-            width=1.3,
+            parts[k],
+            colour=theme.colour(int(k)),
+            width=1.5,
             name="Weighted components",
             legendgroup="components",
-            showlegend=index == 0,
-            hovertemplate=f"Component {k}: {part.sum() / total:.0%}<extra></extra>",
+            showlegend=bool(k == visible[0]),
+            hovertemplate=f"Component {k + 1}: {shares[k]:.0%}<extra></extra>",
         )
-        for index, (k, part) in enumerate(visible.items())
+        for k in visible
     ]
+    if draw is not None:
+        total = parts.sum(axis=0)
+        traces.append(theme.line(y, total, colour=theme.GREY, dash="dash", name="Their sum"))
+    return traces
+
+
+def _only(fit: Fit, draw: int) -> Fit:
+    if not -fit.kept <= draw < fit.kept:
+        raise SettingError(f"The fit has only {fit.kept:,} draws per chain, so no draw {draw}.")
+    draws = {name: values[:1, [draw]] for name, values in fit.draws.items()}
+    return replace(fit, draws=draws, states=fit.states[:1])
 
 
 def _short(value: Any) -> str:

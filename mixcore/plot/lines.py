@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -10,9 +11,10 @@ import mixcore as mx
 from mixcore.analysis.curves import CENTILES
 from mixcore.plot import scatter, theme
 from mixcore.plot.theme import Trace
+from mixcore.rows import is_continuous, numbers
 from mixcore.sampling.fit import Fit
 
-_POINTS = 120
+_FINE_POINTS, _EVEN_POINTS, _RANKED_POINTS = 1_201, 61, 25
 
 
 def trend(
@@ -50,9 +52,9 @@ def curves(
     along = scatter.axis_predictor(model, along)
     traces: list[Trace] = []
     labels = []
-    for group, colour, at in scatter.groups(
-        model, mx.grid(fit, along=along, held=held, points=_POINTS)
-    ):
+    grid = mx.grid(fit, along=along, held=held, points=_FINE_POINTS)
+    for group, colour, at in scatter.groups(model, grid):
+        at = _enough_of(at, model.rows.table[along])
         prefix = group and f"{group}: "
         if len(probs):
             table = _results(mx.quantiles(fit, at, probs=probs, level=level), at)
@@ -65,6 +67,16 @@ def curves(
     shaded = [trace for trace in traces if "fill" in trace]
     drawn = [trace for trace in traces if "fill" not in trace]
     return scatter.over_data(model, along, drawn, below=shaded, annotations=labels)
+
+
+def _enough_of(grid: pd.DataFrame, observed: pd.Series) -> pd.DataFrame:
+    """Even steps of a fine grid, and more where the rows are dense and a curve can turn sharply."""
+    if not is_continuous(observed):
+        return grid
+    ranked = np.quantile(numbers(observed), np.linspace(0, 1, _RANKED_POINTS))
+    dense = np.searchsorted(numbers(grid[observed.name])[:-1], ranked)
+    even = np.linspace(0, len(grid) - 1, _EVEN_POINTS).astype(int)
+    return grid.iloc[np.union1d(even, dense)]
 
 
 def _results(table: pd.DataFrame, at: pd.DataFrame) -> pd.DataFrame:
@@ -104,7 +116,7 @@ def _quantile_traces(
                 width=2 if prob == 0.5 else 1.3,
                 dash="solid" if tail > 0.2 else "dash" if tail > 0.07 else "dot",
                 name=name,
-                showlegend=index == 0,
+                showlegend=index == table["prob"].nunique() // 2,
                 hovertemplate=f"%{{x}}, %{{y:.4~g}}<extra>{prefix}{theme.percent(prob)}</extra>",
                 **common,
             )

@@ -26,16 +26,22 @@ _AXIS = {
     "showline": True,
     "zeroline": False,
     "automargin": True,
-    "title": {"standoff": 8},
+    "title": {"standoff": 8, "font": {"size": 15}},
 }
 _TEMPLATE = {
     "layout": {
-        "font": {"family": "Source Sans, system-ui, sans-serif", "size": 14, "color": "#1f2933"},
+        "font": {"family": "Source Sans, system-ui, sans-serif", "size": 13, "color": "#1f2933"},
         "paper_bgcolor": "#ffffff",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "colorway": PALETTE,
         "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
-        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1.01,
+            "yanchor": "bottom",
+            "traceorder": "normal",
+        },
         "hovermode": "closest",
         "hoverlabel": {"namelength": -1},
         "xaxis": _AXIS,
