@@ -20,6 +20,8 @@ class Example:
     x: str
     y: str
     credit: str
+    # For a simulated table, the parameters behind it: block, then term.
+    truth: dict[str, dict[str, float]] | None = None
 
 
 @cache
