@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from app import state
+from app import link, state
+from app.panels.messages import explained
 from app.settings import Entry, Setting, flag
 
 TYPING = Setting("typing", False, flag)
@@ -88,12 +89,22 @@ def toggle(setting: Setting, label: str, **keywords: Any) -> bool:
     return setting.get()
 
 
+@st.fragment
 def tabs(setting: Setting, views: Mapping[str, Callable[[], None]]) -> None:
-    """Tabs of which only the open one is computed."""
+    """Tabs of which only the open one is computed. A widget inside reruns the tabs alone."""
     shown = setting.get() if setting.get() in views else next(iter(views))
     containers = st.tabs(list(views), **state.bind(setting.name, shown, setting.set))
-    with containers[list(views).index(shown)]:
+    with containers[list(views).index(shown)], explained():
         views[shown]()
+    link.write()
+
+
+def section(label: str, icon: str, draw: Callable[[], None], *, expanded: bool = False) -> None:
+    """An expander whose widgets exist only while it is open, which keeps every redraw quick."""
+    box = st.expander(label, expanded, key=f"section {label}", icon=icon, on_change="rerun")
+    if box.open:
+        with box:
+            draw()
 
 
 def steps(low: float, high: float, *, about: int = 50) -> list[float]:

@@ -62,8 +62,8 @@ def fitted(name: str, spec: Spec | None) -> Fitted | None:
     current = result is not None and result.settings == wanted
     with st.container(horizontal=True, vertical_alignment="center", key="status"):
         if result and not current:
-            with st.container(key="out_of_date", width="content"):
-                st.badge("Out of date", icon=":material/history:", color="orange")
+            st.badge("Out of date", icon=":material/history:", color="orange")
+            st.html("<style>.st-key-results { opacity: .45 }</style>")
         if running:
             progress.watch(run, result and result.value, _describe)
         elif result and current:

@@ -1,6 +1,7 @@
 """The smoother's controls, for the sidebar. `smoothing.spec` reads what they set."""
 
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -38,43 +39,50 @@ def smoothness() -> None:
 
 def structure(source: Source) -> None:
     """Groups, further predictors and transforms."""
-    y, x, *more = smoothing.columns(source)
-    others = [name for name in source.table if name not in (x, y)]
-    with st.expander("Groups and transforms", icon=":material/workspaces:"):
-        by = controls.choice(
-            smoothing.BY,
-            "Separate curves by",
-            {None: "(no groups)"} | {name: name for name in others if name not in more},
-            help="A column such as sex. Each of its values gets curves of its own.",
-        )
-        controls.several(
-            smoothing.MORE_X,
-            "More predictors",
-            [name for name in others if name != by],
-            placeholder="none",
-            help="The plot runs along one predictor, and holds the others at values you choose.",
-        )
-        if smoothing.is_textbook():
-            st.caption("The textbook prior takes the data in their own units, with no transform.")
-        else:
-            _transforms([x, *more])
+    controls.section("Groups and transforms", ":material/workspaces:", partial(_structure, source))
 
 
 def prior(source: Source, *, expanded: bool = False) -> None:
-    with st.expander("Prior and components", expanded=expanded, icon=":material/tune:"):
-        controls.switch(
-            smoothing.PRIOR,
-            "Prior",
-            {"adaptive": "Adaptive", "textbook": "Textbook"},
-            width="stretch",
-            help="The adaptive prior learns its settings from the data, whatever their units. "
-            "The textbook normal-Wishart prior is used exactly as you set it.",
-        )
-        _weights()
-        if smoothing.is_textbook():
-            # Columns that cannot be used are reported where the model is built.
-            with suppress(mx.MixcoreError):
-                _normal_wishart(smoothing.columns(source), smoothing.textbook_start(source))
+    draw = partial(_prior, source)
+    controls.section("Prior and components", ":material/tune:", draw, expanded=expanded)
+
+
+def _structure(source: Source) -> None:
+    y, x, *more = smoothing.columns(source)
+    others = [name for name in source.table if name not in (x, y)]
+    by = controls.choice(
+        smoothing.BY,
+        "Separate curves by",
+        {None: "(no groups)"} | {name: name for name in others if name not in more},
+        help="A column such as sex. Each of its values gets curves of its own.",
+    )
+    controls.several(
+        smoothing.MORE_X,
+        "More predictors",
+        [name for name in others if name != by],
+        placeholder="none",
+        help="The plot runs along one predictor, and holds the others at values you choose.",
+    )
+    if smoothing.is_textbook():
+        st.caption("The textbook prior takes the data in their own units, with no transform.")
+    else:
+        _transforms([x, *more])
+
+
+def _prior(source: Source) -> None:
+    controls.switch(
+        smoothing.PRIOR,
+        "Prior",
+        {"adaptive": "Adaptive", "textbook": "Textbook"},
+        width="stretch",
+        help="The adaptive prior learns its settings from the data, whatever their units. "
+        "The textbook normal-Wishart prior is used exactly as you set it.",
+    )
+    _weights()
+    if smoothing.is_textbook():
+        # Columns that cannot be used are reported where the model is built.
+        with suppress(mx.MixcoreError):
+            _normal_wishart(smoothing.columns(source), smoothing.textbook_start(source))
 
 
 def _transforms(predictors: list[str]) -> None:

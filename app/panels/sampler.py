@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import streamlit as st
-
 from app.panels import controls
 from app.settings import Setting, whole
 from mixcore import limits
@@ -23,37 +21,40 @@ def options() -> dict[str, Any]:
 
 
 def panel() -> None:
-    with st.expander("Sampler", icon=":material/casino:"):
-        controls.slider(
-            CHAINS,
-            "Chains",
-            range(1, 9),
-            help="Independent runs from different starts. Their agreement shows convergence.",
-        )
-        controls.slider(
-            WARMUP,
-            "Warm-up sweeps",
-            (0, 10, 50, 100, 250, 500, 1_000, 2_000, 5_000, 10_000),
-            names={None: "automatic"},
-            help="Sweeps thrown away at the start of each chain, while it finds its way.",
-        )
-        controls.slider(
-            DRAWS,
-            "Draws per chain",
-            (10, 50, 100, 250, 500, 1_000, 2_000, 5_000, 10_000, 20_000, 50_000),
-            names={None: "until converged"},
-            help="More draws make the curves steadier. They do not make the bands narrower.",
-        )
-        controls.slider(
-            THIN,
-            "Sweeps per draw",
-            (1, 2, 5, 10, 20, 50, 100),
-            help="Keeping only some sweeps lets a long run fit in memory.",
-        )
-        controls.number(
-            SEED,
-            "Seed",
-            0,
-            _LARGEST_SEED,
-            help="The same seed gives the same numbers, here and in Python.",
-        )
+    controls.section("Sampler", ":material/casino:", _sliders)
+
+
+def _sliders() -> None:
+    controls.slider(
+        CHAINS,
+        "Chains",
+        range(1, 9),
+        help="Independent runs from different starts. Their agreement shows convergence.",
+    )
+    controls.slider(
+        WARMUP,
+        "Warm-up sweeps",
+        (0, 10, 50, 100, 250, 500, 1_000, 2_000, 5_000, 10_000),
+        names={None: "automatic"},
+        help="Sweeps thrown away at the start of each chain, while it finds its way.",
+    )
+    controls.slider(
+        DRAWS,
+        "Draws per chain",
+        (10, 50, 100, 250, 500, 1_000, 2_000, 5_000, 10_000, 20_000, 50_000),
+        names={None: "until converged"},
+        help="More draws make the curves steadier. They do not make the bands narrower.",
+    )
+    controls.slider(
+        THIN,
+        "Sweeps per draw",
+        (1, 2, 5, 10, 20, 50, 100),
+        help="Keeping only some sweeps lets a long run fit in memory.",
+    )
+    controls.number(
+        SEED,
+        "Seed",
+        0,
+        _LARGEST_SEED,
+        help="The same seed gives the same numbers, here and in Python.",
+    )

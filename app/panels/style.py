@@ -23,7 +23,6 @@ _CSS = """<style>
   margin-bottom: 0 }
 [data-testid="stCaptionContainer"] { opacity: .75 }
 .st-key-results { transition: opacity .15s }
-body:has(.st-key-out_of_date) .st-key-results { opacity: .45 }
 </style>"""
 
 

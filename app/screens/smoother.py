@@ -1,6 +1,5 @@
 """Smooth a scatter plot."""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -35,9 +34,7 @@ def page() -> None:
                 spec = smoothing.spec(source)
     if fitted := fitting.fitted(RUN, spec):
         with fitting.results():
-            controls.tabs(
-                TAB, {name: partial(_show, draw, fitted) for name, draw in _VIEWS.items()}
-            )
+            controls.tabs(TAB, {name: partial(draw, fitted) for name, draw in _VIEWS.items()})
 
 
 def _controls(source: Source) -> None:
@@ -59,11 +56,6 @@ def _controls(source: Source) -> None:
             "years, a 10–90% band and five centiles. It suits data on that scale only.",
         )
         st.button("Reset", on_click=_reset, type="tertiary", icon=":material/restart_alt:")
-
-
-def _show(draw: Callable[[Fitted], None], fitted: Fitted) -> None:
-    with explained():
-        draw(fitted)
 
 
 def _curves(fitted: Fitted) -> None:
