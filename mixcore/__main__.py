@@ -1,3 +1,5 @@
+import sys
+
 from mixcore.cli import main
 
-main()
+sys.exit(main())

@@ -1,18 +1,44 @@
-"""The `mixcore` command."""
+"""The `mixcore` command. Nothing slow is imported until the arguments have been read."""
 
-import argparse
+import os
+import sys
+from argparse import Namespace
 from collections.abc import Sequence
 
+from mixcore.cli.arguments import parse
+from mixcore.errors import MixcoreError
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(prog="mixcore", description="Open the dashboard.")
-    parser.add_argument("--port", type=int, help="default: the first free one from 8501")
-    parser.add_argument(
-        "--address", default="127.0.0.1", help="any other lets other machines in, with no password"
-    )
-    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
-    options = parser.parse_args(arguments)
+_FAILED = 1
+# As a shell reports death by SIGINT and by SIGPIPE.
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
 
-    from mixcore.launch import launch  # slow to import, and --help does not need it
 
-    launch(options.port, options.address, open_browser=not options.no_browser)
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    try:
+        _run(parse(arguments))
+    except MixcoreError as error:
+        print(f"mixcore: {error}", file=sys.stderr)
+        return _FAILED
+    except MemoryError:
+        print("mixcore: Out of memory. Use fewer rows, chains or draws.", file=sys.stderr)
+        return _FAILED
+    except KeyboardInterrupt:
+        print("mixcore: Interrupted.", file=sys.stderr)
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Otherwise Python complains again when it flushes on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    return 0
+
+
+def _run(options: Namespace) -> None:
+    if options.command is None:
+        from mixcore.launch import launch
+
+        launch(options.port, options.address, open_browser=not options.no_browser)
+    else:
+        from mixcore.cli.commands import COMMANDS
+
+        COMMANDS[options.command](options)

@@ -1,5 +1,6 @@
 """Figures of a fit. Each function returns a plotly `Figure`."""
 
+from mixcore.plot.cases import score
 from mixcore.plot.chains import diagnose, summary, traces
 from mixcore.plot.checks import coverage, simulate, worm
 from mixcore.plot.densities import density, ellipses, heatmap
@@ -13,6 +14,7 @@ __all__ = [
     "ellipses",
     "heatmap",
     "quantiles",
+    "score",
     "simulate",
     "summary",
     "traces",
