@@ -1,5 +1,6 @@
 """Figures of a fit. Each function returns a plotly `Figure`."""
 
+from mixcore.plot import lab
 from mixcore.plot.cases import score
 from mixcore.plot.chains import diagnose, summary, traces
 from mixcore.plot.checks import coverage, simulate, worm
@@ -13,6 +14,7 @@ __all__ = [
     "diagnose",
     "ellipses",
     "heatmap",
+    "lab",
     "quantiles",
     "score",
     "simulate",

@@ -1,0 +1,59 @@
+"""Draws from a prior, on the axes of the data."""
+
+from collections.abc import Mapping
+
+import plotly.graph_objects as go
+
+import mixcore as mx
+from mixcore.plot import scatter, theme
+from mixcore.plot.densities import outline_traces
+from mixcore.plot.lab import parts
+from mixcore.sampling.fit import Fit
+
+_TRENDS = 12
+
+
+def prior_trends(prior: Fit) -> go.Figure:
+    """A dozen of the trends that `mixcore.lab.sample_prior` drew, one picked out, over the data."""
+    table = mx.lab.drawn_trends(mx.thinned(prior, draws=_TRENDS))
+    last = table["draw"] == table["draw"].max()
+    faint = theme.faded(theme.BLUE, 0.45)
+    traces = [
+        parts.rows(prior.model, size=3),
+        *parts.lines(table[~last], "value", per="draw", colour=faint, width=1.2),
+        *parts.lines(table[last], "value", per="draw", colour=theme.BLUE, width=2.5),
+    ]
+    layout = parts.axes(prior.model, margin=0.4)
+    return theme.figure(traces, **layout | {"xaxis": parts.axes(prior.model, margin=0)["xaxis"]})
+
+
+def prior_ellipses(prior: Fit) -> go.Figure:
+    """The components behind the trend that `prior_trends` picks out."""
+    outlines = mx.ellipses(mx.thinned(prior, draws=_TRENDS))
+    traces = [parts.rows(prior.model, size=3)]
+    for _, colour, table in scatter.groups(prior.model, outlines):
+        traces += outline_traces(table.iloc[:, -4:], colour=colour)
+    return theme.figure(traces, **parts.axes(prior.model, margin=0.4))
+
+
+def occupancy(fits: Mapping[str, Fit]) -> go.Figure:
+    """How many components hold rows, in each of some named priors or posteriors."""
+    bars = []
+    for index, (name, fit) in enumerate(fits.items()):
+        table = mx.lab.occupancy(fit)
+        bars.append(
+            {
+                "type": "bar",
+                "x": table["occupied"].to_numpy(),
+                "y": table["share"].to_numpy(),
+                "name": theme.literal(name),
+                "showlegend": True,
+                "marker": {"color": theme.colour(index), "line": {"width": 0}},
+            }
+        )
+    most = max(bar["x"].max() for bar in bars)
+    return theme.figure(
+        bars,
+        xaxis=theme.axis("occupied components", range=[0.3, most + 0.7], dtick=1 + most // 8),
+        yaxis=theme.axis("probability", tickformat=".0%"),
+    )
