@@ -18,6 +18,7 @@ from .analysis.membership import component_curves as component_curves
 from .analysis.membership import decomposition as decomposition
 from .analysis.membership import membership as membership
 from .analysis.membership import membership_draws as membership_draws
+from .analysis.membership import predict as predict
 from .analysis.places import extrapolated as extrapolated
 from .analysis.places import grid as grid
 from .analysis.reference import places as places

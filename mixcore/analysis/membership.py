@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mixcore import limits
-from mixcore.analysis.places import predictors_of, resolve
+from mixcore.analysis.places import extrapolated, predictors_of, resolve
 from mixcore.analysis.tidy import band, beside, repeated
 from mixcore.errors import DataError
 from mixcore.mixture import Mixture
@@ -16,7 +16,7 @@ from mixcore.models.base import Arrays
 from mixcore.rows import numbers
 from mixcore.sampling.evaluate import blocks, curve_draws, every_draw, gather, spaced
 from mixcore.sampling.fit import Fit
-from mixcore.settings import whole_number
+from mixcore.settings import probabilities, whole_number
 
 _DENSITY_ROWS, _DENSITY_DRAWS = 2_000, 50
 
@@ -42,6 +42,30 @@ def membership(
     best = np.where(np.isnan(means["q"]), means["p"], means["q"]) if "q" in means else means["p"]
     likeliest = pd.arrays.IntegerArray(best.argmax(axis=1) + 1, np.isnan(best[:, 0]))
     return beside(table, columns | {"component": likeliest, "certainty": best.max(axis=1)})
+
+
+def predict(
+    fit: Fit, data: pd.DataFrame | None = None, *, level: float = 0.95, standardised: bool = False
+) -> pd.DataFrame:
+    """`membership`, with the predictive `mean` and an interval for an individual's response.
+
+    Neither uses the row's own response. `extrapolated` marks predictors beyond those fitted.
+    """
+    table, tail = _table(fit, data), (1 - probabilities("level", level)[0]) / 2
+    shares = membership(fit, table, standardised=standardised).iloc[:, table.shape[1] :]
+    complete = shares["component"].notna().to_numpy()
+
+    def summarise(_: slice, mixture: Mixture) -> np.ndarray:
+        bounds, _by_draw = mixture.predictive_quantiles(np.array([tail, 1 - tail]))
+        return np.column_stack([mixture.mean().mean(axis=1), bounds])
+
+    values, outside = np.full((len(table), 3), np.nan), np.zeros(len(table), dtype=bool)
+    values[complete] = gather(fit.model, curve_draws(fit.draws), table[complete], summarise)
+    outside[complete] = extrapolated(fit, table[complete])
+    columns = dict(zip(("mean", "lower", "upper"), values.T, strict=True))
+    return beside(
+        table, columns | {n: c.array for n, c in shares.items()} | {"extrapolated": outside}
+    )
 
 
 def membership_draws(

@@ -58,6 +58,10 @@ class Formula:
         factors = (factor for term in self.terms for factor in term.factors)
         return [column for factor in factors for column in columns_of(factor.expression)]
 
+    @property
+    def every_column(self) -> list[Column]:
+        return [*(columns_of(self.response.expression) if self.response else ()), *self.columns]
+
     def __str__(self) -> str:
         labels = [term.label for term in self.terms]
         right = " + ".join(labels if self.intercept else ["0", *labels]) or "1"

@@ -96,7 +96,10 @@ def lay_out(formulas: Sequence[str], gate: str, data: pd.DataFrame) -> Layout:
     if gating.response:
         raise FormulaError(f"The gate '{gate}' must have nothing before the ~, as in '~ a + b'.")
     used = [*parsed, gating] if len(parsed) > 1 else parsed
-    rows = _rows(response, [column for formula in used for column in formula.columns], data)
+    columns = [column for formula in used for column in formula.columns]
+    if any(column.name == response for column in columns):
+        raise FormulaError(f"The response '{response}' cannot also be a predictor. Remove it.")
+    rows = complete_rows(data, [response, *(c.name for c in columns)], least=_FEWEST_ROWS)
     y = varying_numbers(rows.table[response])
     scale: Scale = Identity()
     shift = 0.0
@@ -107,19 +110,22 @@ def lay_out(formulas: Sequence[str], gate: str, data: pd.DataFrame) -> Layout:
         y, shift = logs, float(np.log(scale.unit))
     if not 1e-100 < y.std() < 1e100:
         raise DataError(f"The values of '{response}' are too extreme. Change its units.")
-    made: dict[tuple[bool, frozenset], Block] = {}
-    blocks = []
-    for formula in used:
-        key = (formula.intercept, frozenset(formula.terms))
-        if key not in made:
-            design = learn_design(formula, rows.table)
-            width = len(design.names) + sum(map(len, made.values()))
-            megabytes, remedy = 8e-6 * len(rows) * width, "Use fewer terms or rows."
-            limits.refuse_past(limits.DESIGN_MEGABYTES, megabytes, "megabytes of design", remedy)
-            made[key] = orthonormalise(design, rows.table)
-        blocks.append(made[key])
+    blocks = _blocks(used, rows.table)
     gate_block = blocks.pop() if len(parsed) > 1 else None
-    return Layout(rows, response, y, scale, shift, tuple(blocks), gate_block)
+    return Layout(
+        _with_categories(rows, columns), response, y, scale, shift, tuple(blocks), gate_block
+    )
+
+
+def _blocks(formulas: list[Formula], table: pd.DataFrame) -> list[Block]:
+    """Formulas with the same terms, in whatever order, share one block."""
+    keys = [(formula.intercept, frozenset(formula.terms)) for formula in formulas]
+    designs = {key: learn_design(formulas[keys.index(key)], table) for key in dict.fromkeys(keys)}
+    megabytes = 8e-6 * len(table) * sum(len(design.names) for design in designs.values())
+    remedy = "Use fewer terms or rows."
+    limits.refuse_past(limits.DESIGN_MEGABYTES, megabytes, "megabytes of design", remedy)
+    blocks = {key: orthonormalise(design, table) for key, design in designs.items()}
+    return [blocks[key] for key in keys]
 
 
 def _response(formulas: list[Formula]) -> tuple[str, bool]:
@@ -136,14 +142,10 @@ def _response(formulas: list[Formula]) -> tuple[str, bool]:
     )
 
 
-def _rows(response: str, columns: list[Column], data: pd.DataFrame) -> Rows:
-    names = [column.name for column in columns]
-    if response in names:
-        raise FormulaError(f"The response '{response}' cannot also be a predictor. Remove it.")
-    rows = complete_rows(data, [response, *names], least=_FEWEST_ROWS)
-    # Marked as categories, so that no grid of predictors falls between their levels.
-    categorical = {column.name: "category" for column in columns if column.categorical}
-    return Rows(rows.table.astype(categorical), rows.left_out) if categorical else rows
+def _with_categories(rows: Rows, columns: list[Column]) -> Rows:
+    """Mark numbers that serve as levels, so that no grid of predictors falls between them."""
+    levels = [c.name for c in columns if c.categorical and rows.table[c.name].dtype.kind in "iuf"]
+    return Rows(rows.table.astype(dict.fromkeys(levels, "category")), rows.left_out)
 
 
 def _residual_sd(orthonormal: np.ndarray, y: np.ndarray) -> float:
