@@ -7,13 +7,14 @@ two parts: the tab's name, which is in the URL, and the browser's cookie, which 
 import secrets
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 import mixcore as mx
 from app.runs import Run
@@ -30,7 +31,7 @@ def begin(page: str) -> bool:
     """Start a run of the script. True if this session has only now found its workspace."""
     session = st.session_state
     if session.get("page") != page:
-        session.page, session.shown = page, {}
+        session.page, session.widgets = page, {}
     if "owner" in session and _workspaces().find(session.owner):
         return False
     browser = st.context.cookies.get(BROWSER_COOKIE) or secrets.token_urlsafe()
@@ -78,22 +79,35 @@ def remember(name: str, inputs: object, compute: Callable[[], T]) -> T:
     return outcome
 
 
-def bind(key: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
-    """Keywords for any widget that make it show `value` and pass the user's changes to `store`."""
+def bind(
+    name: str, value: Any, store: Callable[[Any], None], *, options: Sequence[Any] | None = None
+) -> dict[str, Any]:
+    """Keywords for any widget that make it show `value` and pass the user's changes to `store`.
+
+    Messages to and from the browser can be dropped or cross in flight, and an old value would
+    come back as if the user had chosen it. So a value set by the program gets a new widget, and
+    must be its default too. That is done here for a list, and for a select box given its
+    `options`; pass any other widget the value as usual.
+    """
     session = st.session_state
+    edition, shown = session.widgets.get(name, (0, value))
+    edition += shown != value
+    key = f"{name}--{edition}" if edition else name
 
     def changed() -> None:
         new = session[key]
-        session.shown[key] = new
+        session.widgets[name] = edition, new
         store(new)
 
-    # Writing on every run would snatch a slider from the hand that is dragging it.
-    if key not in session or key not in session.shown or session.shown[key] != value:
-        session[key] = session.shown[key] = value
+    if key not in session or session.widgets.get(name) != (edition, value):
+        session[key], session.widgets[name] = value, (edition, value)
     elif session[key] != value:  # A newer run cut the callback short.
         changed()
         st.rerun()
-    return {"key": key, "on_change": changed}
+    keywords = {"key": key, "on_change": changed}
+    if options is not None:
+        return keywords | {"index": list(options).index(value)}
+    return keywords | ({"default": value} if isinstance(value, list) else {})
 
 
 def bind_upload(name: str, receive: Callable[[str, bytes], None]) -> dict[str, Any]:
@@ -102,7 +116,8 @@ def bind_upload(name: str, receive: Callable[[str, bytes], None]) -> dict[str, A
     key = f"{name}_{session.setdefault(counter, 0)}"
 
     def changed() -> None:
-        if file := session[key]:
+        # A quick second click repeats this call, when the file has already been taken.
+        if isinstance(file := session[key], UploadedFile):
             session[counter] += 1
             _context().uploaded_file_mgr.remove_file(_context().session_id, file.file_id)
             receive(file.name, file.getvalue())

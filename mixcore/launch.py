@@ -1,5 +1,6 @@
 """Serving the dashboard."""
 
+import asyncio
 import secrets
 import sys
 import threading
@@ -7,6 +8,7 @@ import tomllib
 import webbrowser
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager
+from importlib import import_module
 from importlib.resources import files
 from typing import Any
 
@@ -16,8 +18,9 @@ from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoin
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from mixcore.jobs import shared_pool
+from mixcore.jobs.shared import rehearse, shared_pool
 from mixcore.resources import ROOT
 
 BROWSER_COOKIE = "mixcore_browser"
@@ -40,19 +43,23 @@ def launch(port: int | None = None, address: str = _LOOPBACK, open_browser: bool
         print(f"mixcore is running at {url} (Ctrl-C stops it)", flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        threading.Thread(target=_load_engine, args=(imported,), daemon=True).start()
         try:
             yield
         finally:
             pool.close()
 
-    pool = shared_pool()
+    pool, imported = shared_pool(), threading.Event()
     # Streamlit puts the launching script's folder first on the path; there it finds `app`.
     sys.argv = [str(ROOT / "app")]
     dashboard = st.App(
         ROOT / "app" / "main.py",
         lifespan=lifespan,
         routes=[Route(PLOTLY_ROUTE, _plotly_script)],
-        middleware=[Middleware(BaseHTTPMiddleware, dispatch=_mark_browser)],
+        middleware=[
+            Middleware(BaseHTTPMiddleware, dispatch=_mark_browser),
+            Middleware(_holding_sessions, imported),
+        ],
     )
     try:
         dashboard.run(config=server_options(port, address))
@@ -80,6 +87,27 @@ def _dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
             yield from _dotted(value, f"{prefix}{name}.")
         else:
             yield prefix + name, value
+
+
+def _load_engine(imported: threading.Event) -> None:
+    """Use the seconds in which the browser starts and fetches the page."""
+    try:
+        import_module("mixcore.plot")
+        import_module("mixcore.models.smoother.model")
+    finally:
+        imported.set()
+    rehearse()
+
+
+def _holding_sessions(app: ASGIApp, imported: threading.Event) -> ASGIApp:
+    """Two threads that import one package at once can each be handed half of it."""
+
+    async def held(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket":
+            await asyncio.to_thread(imported.wait)
+        await app(scope, receive, send)
+
+    return held
 
 
 def _plotly_script(_: Request) -> Response:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -38,18 +39,14 @@ def slider(
     by_label = {names.get(v) or labels[v]: v for v in [None] * (None in names) + sorted(labels)}
     shown = names.get(value) or labels[value]
     binding = state.bind(setting.name, shown, lambda chosen: setting.set(by_label[chosen]))
-    st.select_slider(label, list(by_label), help=help, **binding)
+    st.select_slider(label, list(by_label), shown, help=help, **binding)
     return value
 
 
 def number(setting: Setting, label: str, low: int, high: int, **keywords: Any) -> Any:
-    """A whole number to type. Emptying the box restores the default."""
-
-    def store(typed: int | None) -> None:
-        setting.set(setting.default if typed is None else typed)
-
-    binding = state.bind(setting.name, setting.get(), store)
-    st.number_input(label, low, high, value=None, **binding | keywords)
+    """A whole number to type."""
+    binding = state.bind(setting.name, setting.get(), setting.set)
+    st.number_input(label, low, high, setting.get(), **binding | keywords)
     return setting.get()
 
 
@@ -69,6 +66,8 @@ def choice(
     # The widget holds a title, since to Streamlit a value of None means that nothing is chosen.
     by_title = {title: option for option, title in titles.items()}
     binding = state.bind(setting.name, titles[value], lambda title: setting.set(by_title[title]))
+    defaults = {"index": values.index(value), "default": titles[value], "value": titles[value]}
+    binding |= {name: defaults[name] for name in defaults.keys() & signature(widget).parameters}
     widget(label, list(by_title), **binding | keywords)
     return value
 
@@ -85,7 +84,9 @@ def several(setting: Setting, label: str, options: Sequence[Any], **keywords: An
 
 
 def toggle(setting: Setting, label: str, **keywords: Any) -> bool:
-    st.toggle(label, **state.bind(setting.name, setting.get(), setting.set) | keywords)
+    st.toggle(
+        label, setting.get(), **state.bind(setting.name, setting.get(), setting.set) | keywords
+    )
     return setting.get()
 
 
@@ -93,7 +94,7 @@ def toggle(setting: Setting, label: str, **keywords: Any) -> bool:
 def tabs(setting: Setting, views: Mapping[str, Callable[[], None]]) -> None:
     """Tabs of which only the open one is computed. A widget inside reruns the tabs alone."""
     shown = setting.get() if setting.get() in views else next(iter(views))
-    containers = st.tabs(list(views), **state.bind(setting.name, shown, setting.set))
+    containers = st.tabs(list(views), default=shown, **state.bind(setting.name, shown, setting.set))
     with containers[list(views).index(shown)], explained():
         views[shown]()
     link.write()
@@ -130,14 +131,15 @@ def _typed(
     def store(typed: float | None) -> None:
         setting.set(setting.default if typed is None else typed)
 
+    shown = None if value is None else kind(value)
     st.number_input(
         label,
-        value=None,
+        value=None if empty else shown,  # Only a box with no default can be emptied.
         step=kind(1) if kind is int else 0.1,
         format="%d" if kind is int else "%.8g",
         help=help,
         placeholder=empty,
-        **state.bind(f"{setting.name}_typed", None if value is None else kind(value), store),
+        **state.bind(f"{setting.name}_typed", shown, store),
     )
     return value
 

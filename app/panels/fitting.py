@@ -77,7 +77,7 @@ def fitted(name: str, spec: Spec | None) -> Fitted | None:
         return None
     report = result.value
     rough = running and report.diagnosis is None
-    fit = _quick_look(name, report.fit) if rough else report.fit
+    fit = quick_look(name, report.fit) if rough else report.fit
     return Fitted(fit, result.settings[0], report.diagnosis, current, rough)
 
 
@@ -88,7 +88,8 @@ def results() -> Any:
 
 def adopt(name: str, spec: Spec, fit: mx.Fit) -> None:
     """Show a fit that was made elsewhere as the result of `spec` and the sampler's settings."""
-    state.run(name).adopt((spec, sampler.options()), FitReport(fit))
+    report = FitReport(fit, diagnosis=mx.diagnose(fit))
+    state.run(name).adopt((spec, sampler.options()), report)
 
 
 def _is_small(spec: Spec) -> bool:
@@ -107,7 +108,8 @@ def _keep_up(name: str, spec: Spec) -> bool:
     if name in asked or (run.settings != (spec, options) and _is_small(spec)):
         asked.discard(name)
         try:
-            model = state.remember(f"{name} model", spec, spec.build)
+            with st.spinner(progress.PREPARING):
+                model = state.remember(f"{name} model", spec, spec.build)
         except mx.MixcoreError as error:
             fail(error)
             return False
@@ -121,7 +123,8 @@ def _draw_more(run: Run, fit: mx.Fit) -> None:
     run.start(run.settings, partial(reported, more), shared=[fit.model])
 
 
-def _quick_look(name: str, fit: mx.Fit) -> mx.Fit:
+def quick_look(name: str, fit: mx.Fit) -> mx.Fit:
+    """A thinned fit that is quick to draw."""
     draws = -(-_QUICK_LOOK_DRAWS // fit.chains)
     return state.remember(f"{name} quick look", fit, lambda: mx.thinned(fit, draws=draws))
 
@@ -137,7 +140,7 @@ def _verdict(run: Run, report: FitReport) -> None:
         facts.append(f"**{left_out:,} left out**")
     facts.append(f"{fit.chains * fit.kept:,} draws")
     if diagnosis is None:
-        st.badge("Stopped early" if run.job else "Loaded", color="gray")
+        st.badge("Stopped early", color="gray")
     elif diagnosis.converged:
         st.badge("Converged", icon=":material/check:", color="green")
     else:

@@ -8,10 +8,13 @@ import streamlit as st
 from app.runs import Run
 from mixcore.jobs import Job, Status, shared_pool
 
+PREPARING = "Preparing. On first use the sampler is compiled, which takes up to a minute."
+
 _TICK_SECONDS = 0.35
 # Each redraw waits for the job to be this much older, so a long job is seldom interrupted.
 _REDRAW_FACTOR, _REDRAW_SECONDS = 2.0, 0.6
 _SLOW_START_SECONDS = 5
+_PAUSE_SECONDS = 1.0
 
 
 def watch(run: Run, drawn: Any, describe: Callable[[Any], tuple[float, str]]) -> None:
@@ -22,19 +25,38 @@ def watch(run: Run, drawn: Any, describe: Callable[[Any], tuple[float, str]]) ->
     if (job := run.job) is None:
         return
     due = _REDRAW_FACTOR * job.age + _REDRAW_SECONDS if drawn is job.latest is not None else 0.0
-    ticks = iter([False])
 
-    @st.fragment(run_every=_TICK_SECONDS)
-    def ticker() -> None:
-        # The first pass is part of the page's own run, which must reach its end.
+    def show(ticked: bool) -> None:
         improved = job.latest is not None and job.latest is not drawn and job.age >= due
-        if next(ticks, True) and (improved or not job.active):
+        if ticked and (improved or not job.active):
             st.rerun()
         done, words = _standing(job, describe)
         with st.container(horizontal=True, vertical_alignment="center", key="running"):
             st.progress(min(done, 1.0), width=120)
             st.caption(words, width="stretch")
             st.button("Cancel", icon=":material/stop_circle:", type="tertiary", on_click=job.cancel)
+
+    _every(_TICK_SECONDS, show)
+
+
+def after_a_pause(act: Callable[[], object]) -> None:
+    """Call `act` and rerun the page, unless the user does something else first."""
+
+    def wait(ticked: bool) -> None:
+        if ticked:
+            act()
+            st.rerun()
+
+    _every(_PAUSE_SECONDS, wait)
+
+
+def _every(seconds: float, show: Callable[[bool], None]) -> None:
+    """Call `show(False)` now, as part of a run that must reach its end, then `show(True)`."""
+    first = iter([False])
+
+    @st.fragment(run_every=seconds)
+    def ticker() -> None:
+        show(next(first, True))
 
     ticker()
 
@@ -45,7 +67,7 @@ def _standing(job: Job, describe: Callable[[Any], tuple[float, str]]) -> tuple[f
         and job.age > _SLOW_START_SECONDS
         and (job.status is Status.RUNNING or not shared_pool().ready)
     ):
-        return 0.0, "Preparing. On first use the sampler is compiled, which takes up to a minute."
+        return 0.0, PREPARING
     if job.status is Status.WAITING and shared_pool().ready:
         return 0.0, "Waiting for a free worker: other fits are running."
     return (0.0, "Starting…") if job.latest is None else describe(job.latest)

@@ -1,6 +1,7 @@
 """The views of a fit that suit any model. Each takes what `fitting.fitted` returns."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,9 +10,9 @@ import streamlit as st
 
 import mixcore as mx
 from app import state
-from app.panels import controls, table, view
+from app.panels import controls, progress, table, view
 from app.panels.chart import chart
-from app.panels.fitting import Fitted
+from app.panels.fitting import Fitted, quick_look
 from app.panels.messages import bullets, plain
 from app.settings import Setting, flag, one_of
 
@@ -45,14 +46,17 @@ def curves(fitted: Fitted) -> None:
         if probs:
             centiles = partial(mx.quantiles, fit, probs=probs, level=level)
             table.download("centiles", lambda: centiles(at()), label="Centiles CSV")
-    with plot:
-        options = {"mean": mean, "probs": shown, "bands": bands, "level": level}
-        figure("curves", fitted, mx.plot.curves, along=along, held=held, **options)
+    options: dict[str, Any] = {"mean": mean, "probs": shown, "bands": bands, "level": level}
+    options |= {"along": along, "held": held}
     st.caption(
         "**Centile curves show the spread of individuals:** 10% of them lie below the 10% curve. "
         "**A shaded band shows how uncertain a curve is:** it narrows with more data, and is not a "
         "range for individuals."
     )
+    with st.container():
+        drawn = _sketch_first(fitted, options)
+    with plot:
+        figure("curves", drawn, mx.plot.curves, **options)
 
 
 def density_slice(fitted: Fitted, *, draw: int | None = None) -> None:
@@ -130,6 +134,16 @@ def convergence(fitted: Fitted) -> None:
     )
     if not fitted.running:
         table.table("summary", state.remember("summary", fit, partial(mx.summary, fit)))
+
+
+def _sketch_first(fitted: Fitted, options: object) -> Fitted:
+    """Answer a change of view from a few draws, and from all of them once the user pauses."""
+    exact = state.remember("exact curves", fitted.fit, lambda: {"options": options})
+    if fitted.running or options == exact["options"]:
+        return fitted
+    exact["options"] = None
+    progress.after_a_pause(partial(exact.update, options=options))
+    return replace(fitted, fit=quick_look("curves", fitted.fit))
 
 
 def _sample(rows: pd.DataFrame) -> pd.DataFrame:

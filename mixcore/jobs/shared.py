@@ -15,10 +15,10 @@ _SPARE_WORKERS = 2
 def shared_pool() -> Pool:
     """A worker per core for long jobs, and spare ones so that a slider is always answered."""
     long_places = min(cpu_count(), _MOST_LONG_JOBS)
-    return Pool(workers=long_places + _SPARE_WORKERS, long_places=long_places, warm=_rehearse)
+    return Pool(workers=long_places + _SPARE_WORKERS, long_places=long_places, warm=rehearse)
 
 
-def _rehearse() -> None:
+def rehearse() -> None:
     """Load, or on first use compile, the kernels that a default fit needs."""
     model = mx.Smoother("gag ~ age", mx.datasets.load("gagurine"))
     mx.quantiles(mx.sample(model, draws=2, warmup=2, chains=1, progress=False), at=[1.0])

@@ -89,7 +89,9 @@ class Tab:
         context.set_default_timeout(PATIENCE_MS)
         tab = cls(context.new_page())
         own = (server.url, "data:", "blob:")
-        tab.page.on("request", lambda r: None if r.url.startswith(own) else tab.faults.append(r.url))
+        tab.page.on(
+            "request", lambda r: None if r.url.startswith(own) else tab.faults.append(r.url)
+        )
         tab.page.on("pageerror", lambda error: tab.faults.append(str(error)))
         tab.page.goto(f"{server.url}/{path}")
         return tab
@@ -101,7 +103,7 @@ class Tab:
         return self.faults
 
     def widget(self, key: str) -> Locator:
-        return self.page.locator(f".st-key-{key}")
+        return self.page.locator(f".st-key-{key}, [class*='st-key-{key}--']")
 
     def button(self, name: str) -> Locator:
         return self.page.get_by_role("button", name=name).first
@@ -114,7 +116,9 @@ class Tab:
         return self.plot(name).evaluate(_TRACES)
 
     def upload(self, path: Path) -> None:
-        self.page.get_by_test_id("stSidebar").locator("input[type=file]").first.set_input_files(path)
+        self.page.get_by_test_id("stSidebar").locator("input[type=file]").first.set_input_files(
+            path
+        )
 
     def choose(self, key: str, option: str) -> None:
         self.widget(key).locator("input").click()
@@ -124,7 +128,9 @@ class Tab:
         """Click a slider's track at a share of its length."""
         box = self.widget(key).bounding_box()
         assert box is not None
-        self.page.mouse.click(box["x"] + 6 + share * (box["width"] - 12), box["y"] + box["height"] - 21)
+        self.page.mouse.click(
+            box["x"] + 6 + share * (box["width"] - 12), box["y"] + box["height"] - 21
+        )
 
     def view(self, name: str) -> None:
         self.page.get_by_role("tab", name=name, exact=True).click()
