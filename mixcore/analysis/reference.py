@@ -14,6 +14,7 @@ from mixcore.errors import SettingError
 from mixcore.rows import is_continuous, listed, numbers
 from mixcore.sampling.fit import Fit
 from mixcore.settings import probabilities
+from mixcore.tables import non_numeric_cells
 
 RANGE = (0.025, 0.5, 0.975)
 _MOST_ROUND_STEPS = 14
@@ -83,6 +84,13 @@ def score_cases(fit: Fit, cases: pd.DataFrame) -> pd.DataFrame:
     """`score`, keeping every column of the cases, such as their identifiers."""
     scores = score(fit, cases).iloc[:, len(fit.model.predictors) + 1 :]
     return beside(cases, {name: column.to_numpy() for name, column in scores.items()})
+
+
+def unsettled_columns(fit: Fit, cases: pd.DataFrame) -> list[str]:
+    """The columns that were fitted as numbers, but in the cases have cells such as <0.5."""
+    numeric = fit.model.rows.table.select_dtypes("number")
+    names = (name for name in numeric if name in cases and name != fit.model.by)
+    return [name for name in names if len(non_numeric_cells(cases[name]))]
 
 
 def case_notes(scores: pd.DataFrame) -> list[str]:

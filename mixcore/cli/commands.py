@@ -12,7 +12,7 @@ import pandas as pd
 import mixcore as mx
 from mixcore import formulas, limits
 from mixcore.analysis.places import axis
-from mixcore.analysis.reference import case_notes, typed_values
+from mixcore.analysis.reference import case_notes, typed_values, unsettled_columns
 from mixcore.cli import files
 from mixcore.export import Origin, View, report, script
 from mixcore.formulas.expressions import columns_of
@@ -52,8 +52,7 @@ def score(options: Namespace) -> None:
     files.check_destinations(options)
     fit = mx.load(options.fit)
     cases = files.read(options)
-    numeric = fit.model.rows.table.select_dtypes("number")
-    files.require_settled(cases, (name for name in numeric if name != fit.model.by))
+    files.require_settled(cases, unsettled_columns(fit, cases))
     scores = mx.score_cases(fit, cases)
     if not (diagnosis := mx.diagnose(fit)).converged:
         files.note(diagnosis.messages[0])

@@ -1,6 +1,7 @@
 """HTML pages that need nothing else: their styles, scripts and tables are all inside them."""
 
 import base64
+import math
 from collections.abc import Iterable
 from html import escape
 from importlib.resources import files
@@ -11,7 +12,6 @@ import pandas as pd
 from mixcore.tables import to_csv
 
 _MOST_ROWS = 200
-_FIGURES = 4
 
 # Whatever a page holds, the browser fetches nothing on its behalf.
 _POLICY = (
@@ -30,8 +30,8 @@ h2 { font-size: 1.2rem; margin: 2.2rem 0 .6rem; border-bottom: 1px solid var(--r
   break-after: avoid }
 ul { padding-left: 1.2rem }
 a, button { color: var(--link) }
-figure { margin: 1rem 0 1.6rem; break-inside: avoid }
-figcaption, .aside { font-size: .88rem; opacity: .85 }
+figure { margin: 1rem 0 1.6rem; overflow: auto hidden; break-inside: avoid }
+figcaption { font-size: .88rem; opacity: .85 }
 .save { display: flex; justify-content: end; gap: .8rem; margin: .2rem 0; font-size: .8rem }
 .save button { font: inherit; padding: 0; border: 0; background: none; cursor: pointer;
   text-decoration: underline }
@@ -57,6 +57,7 @@ function draw(figure) {
   look.font = { ...look.font, color: colour("--text") }
   look.paper_bgcolor = colour("--page")
   plot.style.height = `${spec.layout.height ?? 480}px`
+  if (spec.layout.grid) plot.style.minWidth = `${230 * spec.layout.grid.columns}px`
   spec.config = { responsive: true, displaylogo: false,
     modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]] }
   Plotly.react(plot, spec)
@@ -72,7 +73,7 @@ drawAll()
 
 
 def figure_page(figure: Any, *, title: str = "figure") -> str:
-    """A page with one figure, which opens offline. It holds the points that the figure shows."""
+    """A page that opens offline, of a plotly figure or its JSON. It holds the points shown."""
     return page(title, [chart(title, figure)])
 
 
@@ -100,7 +101,8 @@ def bullets(sentences: Iterable[str]) -> str:
 
 
 def chart(name: str, figure: Any, caption: str = "") -> str:
-    spec = figure.to_json(validate=False).replace("<", "\\u003c")
+    spec = figure if isinstance(figure, str) else figure.to_json(validate=False)
+    spec = spec.replace("<", "\\u003c")  # No text may close the element that holds it.
     return (
         f'<figure data-name="{escape(name)}"><script type="application/json">{spec}</script>'
         '<div class="plot"></div><div class="save"><button>PNG</button><button>SVG</button></div>'
@@ -126,16 +128,18 @@ def table(name: str, rows: pd.DataFrame, *, shown: pd.DataFrame | None = None) -
     return f'<div class="scroll"><table>{lines}</table></div><p class="save">{more} {link}</p>'
 
 
-def readable(column: pd.Series) -> list[str]:
+def readable(column: pd.Series, *, figures: int = 4) -> list[str]:
     """A column's cells for the eye. The CSV has every digit."""
     if column.dtype.kind == "b":
-        return ["yes" if value else "" for value in column]
-    if column.dtype.kind == "M":
+        return ["yes" if value else "no" for value in column]
+    if column.dtype.kind != "f":
         return column.astype("str").fillna("").tolist()
-    return ["" if pd.isna(value) else _rounded(value) for value in column]
+    # Values far from zero, such as years, keep enough figures to be told apart.
+    span, size = column.max() - column.min(), column.abs().max()
+    if 0 < span < size / 10:
+        figures += min(int(math.log10(size / span)), 8)
+    return ["" if pd.isna(value) else _rounded(value, figures) for value in column]
 
 
-def _rounded(value: Any) -> str:
-    if not pd.api.types.is_float(value):
-        return str(value)
-    return f"{value:.0f}" if 10**_FIGURES <= abs(value) < 1e15 else f"{value:.{_FIGURES}g}"
+def _rounded(value: float, figures: int) -> str:
+    return f"{value:.0f}" if 10**figures <= abs(value) < 1e15 else f"{value:.{figures}g}"

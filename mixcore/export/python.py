@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from mixcore.analysis.places import axis
+from mixcore.analysis.solutions import solutions
 from mixcore.errors import SettingError
 from mixcore.export.view import View
 from mixcore.models.base import Model
@@ -82,13 +83,22 @@ def _results(fit: Fit, view: View) -> list[str]:
         *[_call("centiles = mx.quantiles", "fit", "grid", **curves)] * bool(len(view.probs)),
         _call("at = mx.places", "fit", *chosen, **where),
         _call("ranges = mx.reference_ranges", "fit", "at", probs=view.limits, level=view.level),
-        "summary = mx.summary(fit)",
+        *_summary(fit),
         'print(summary.to_string(), ranges.to_string(), sep="\\n\\n")',
     ]
     if along is not None:
         figure = _call("figure = mx.plot.curves", "fit", **curves, **where)
         lines += ["", figure, "# figure.show()"]
     return lines
+
+
+def _summary(fit: Fit) -> list[str]:
+    if len(solutions(fit)) == 1:
+        return ["summary = mx.summary(fit)"]
+    return [
+        "# Several solutions compete. This is the likeliest; mx.summary(fit) blends them all.",
+        "summary = mx.summary(mx.solutions(fit)[0].fit)",
+    ]
 
 
 def _call(start: str, *code: str, **options: Any) -> str:

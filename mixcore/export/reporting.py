@@ -33,7 +33,7 @@ def report(fit: Fit, *, origin: Origin | None = None, view: View | None = None) 
         "Reference ranges": _ranges(fit, view),
         "Data": _data(model, origin),
         "Model and priors": [bullets(line for line in described if line not in remarks)],
-        "Parameters": [table("summary", mx.summary(fit))],
+        "Parameters": _parameters(fit, view),
         "Does the model suit the data?": _checks(fit, view),
         "Convergence": _convergence(fit, verdict),
         "Reproducing this report": _reproduction(fit, origin, view),
@@ -50,6 +50,22 @@ def report(fit: Fit, *, origin: Origin | None = None, view: View | None = None) 
     return page(title, parts)
 
 
+def readable_ranges(ranges: pd.DataFrame, predictors: int) -> pd.DataFrame:
+    """A table of `reference_ranges` as text, with each limit's interval beside it in brackets.
+
+    Predictors that are held at one value are left out, if any other varies.
+    """
+    names = list(ranges.columns[:predictors])
+    names = [name for name in names if ranges[name].nunique() > 1] or names
+    shown = {name: readable(ranges[name], figures=8) for name in names}
+    for first in range(predictors, ranges.shape[1] - 1, 3):
+        limit = [readable(ranges.iloc[:, first + offset]) for offset in range(3)]
+        shown[ranges.columns[first]] = list(map("{} ({} to {})".format, *limit))
+    if ranges["extrapolated"].any():
+        shown["extrapolated"] = readable(ranges["extrapolated"])
+    return pd.DataFrame(shown)
+
+
 def _curves(fit: Fit, view: View) -> Iterator[str]:
     model = fit.model
     if (along := view.along or axis(model)) is None:
@@ -58,28 +74,46 @@ def _curves(fit: Fit, view: View) -> Iterator[str]:
         "Centile curves show the spread of individuals. The shaded band shows how uncertain the "
         "trend is, and is not a range for individuals."
     )
-    grid = mx.grid(fit, along=along, held=view.held, points=1)
-    if others := [name for name in grid if name not in (along, model.by)]:
-        values = (f"{name} = {' or '.join(dict.fromkeys(readable(grid[name])))}" for name in others)
-        caption += f" The curves hold {', '.join(values)}; the points are all the rows."
     figure = mx.plot.curves(fit, probs=view.probs, level=view.level, along=along, held=view.held)
-    yield chart("curves", figure, caption)
+    yield chart("curves", figure, caption + _held(fit, view))
+
+
+def _held(fit: Fit, view: View) -> str:
+    along = view.along or axis(fit.model)
+    grid = mx.grid(fit, along=along, held=view.held, points=1)
+    values = [
+        f"{name} = {' or '.join(dict.fromkeys(readable(grid[name])))}"
+        for name in grid
+        if name not in (along, fit.model.by)
+    ]
+    return f" Other predictors are held at {', '.join(values)}." if values else ""
+
+
+def _parameters(fit: Fit, view: View) -> Iterator[str]:
+    """Rival solutions are given one by one, since their average describes none of them."""
+    found = mx.solutions(fit)
+    for number, solution in enumerate(found, 1):
+        if len(found) > 1:
+            yield text("h3", f"Solution {number}, with {solution.share:.0%} of the draws")
+        yield table("summary", mx.summary(solution.fit))
+        if isinstance(fit.model, mx.RegressionMixture) and fit.model.predictors:
+            figure = mx.plot.components(
+                solution.fit, level=view.level, along=view.along, held=view.held
+            )
+            caption = "Each component's mean; a row has the colour of its likeliest component."
+            yield chart("components", figure, caption + _held(fit, view))
 
 
 def _ranges(fit: Fit, view: View) -> Iterator[str]:
-    ranges, count = view.ranges(fit), len(fit.model.predictors)
-    shown = ranges.iloc[:, :count].copy()
-    for first in range(count, ranges.shape[1] - 1, 3):
-        limit = [readable(ranges.iloc[:, first + offset]) for offset in range(3)]
-        shown[ranges.columns[first]] = list(map("{} ({} to {})".format, *limit))
+    ranges = view.ranges(fit)
     words = (
         f"Centiles of '{fit.model.response}', each with its {percent(view.level)} credible "
         "interval."
     )
     if ranges["extrapolated"].any():
-        shown["extrapolated"] = ranges["extrapolated"]
         words += " An extrapolated row lies beyond the data, and rests on the model alone."
-    yield text("p", words)
+    yield text("p", words + _held(fit, view))
+    shown = readable_ranges(ranges, len(fit.model.predictors))
     yield table("reference-ranges", ranges, shown=shown)
 
 
@@ -106,7 +140,7 @@ def _data(model: Model, origin: Origin) -> Iterator[str]:
 
 
 def _column_summary(column: pd.Series) -> dict[str, object]:
-    summary = {"column": column.name, "distinct values": column.nunique()}
+    summary = {"column": column.name, "distinct values": f"{column.nunique():,}"}
     if not is_continuous(column):
         return summary | {"levels": listed(column.value_counts().index, most=6)}
     figures = {"least": column.min(), "median": column.median(), "greatest": column.max()}
@@ -144,8 +178,8 @@ def _reproduction(fit: Fit, origin: Origin, view: View) -> Iterator[str]:
     versions = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
     yield bullets(
         [
-            f"Seed {fit.seed}. Chains: {fit.chains}, each of {fit.kept:,} draws after "
-            f"{fit.warmup:,} warm-up sweeps, keeping one sweep in {fit.thin:,}.",
+            f"Seed {fit.seed}. Chains: {fit.chains}. Warm-up sweeps: {fit.warmup:,}. "
+            f"Draws per chain: {fit.kept:,}. Sweeps per draw: {fit.thin:,}.",
             f"Made with {versions} and Python {platform.python_version()}.",
         ]
     )
