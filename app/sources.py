@@ -21,6 +21,7 @@ class Source:
     """A table, and the columns to start with. `example` or `reading` tell a script how to get it.
 
     `reading` holds the options of `read_table` for an upload, whose file name is the `title`.
+    `saved` names the saved fit that a table came from.
     """
 
     table: pd.DataFrame
@@ -31,6 +32,7 @@ class Source:
     credit: str = ""
     example: str | None = None
     reading: Mapping[str, Any] | None = None
+    saved: str | None = None
 
     @cached_property
     def stray_cells(self) -> dict[str, pd.Series]:

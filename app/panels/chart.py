@@ -1,11 +1,13 @@
 """A plotly figure that keeps its zoom when redrawn, which `st.plotly_chart` does not."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from app import state
+from mixcore.export.page import figure_page
 from mixcore.launch import PLOTLY_ROUTE
 
 _HTML = """<div class="mixcore-chart">
@@ -16,10 +18,14 @@ _HTML = """<div class="mixcore-chart">
 _CSS = """
 .mixcore-chart { position: relative; padding-bottom: .4rem }
 .mixcore-chart .plot { height: clamp(340px, 100vh - 310px, 620px) }
-.mixcore-chart .save { position: absolute; right: 0; bottom: 0; display: flex; gap: .3rem }
-.mixcore-chart .save button { font-size: .72rem; padding: 0 .45rem; color: inherit; opacity: .7;
-  background: none; border: 1px solid var(--st-border-color); border-radius: .3rem }
-.mixcore-chart .save button:hover { opacity: 1; color: var(--st-primary-color) }
+.mixcore-chart .save { position: absolute; right: 3.3rem; bottom: 0; display: flex; gap: .3rem }
+[class*="st-key-figure_"] { position: relative }
+[class*="st-key-html_"] { position: absolute !important; right: 0; bottom: 0; line-height: 0 }
+.mixcore-chart .save button, [class*="st-key-html_"] button { width: 3rem; height: 1.3rem;
+  min-height: 0; padding: 0; color: inherit; opacity: .7; background: none;
+  border: 1px solid rgba(125, 136, 150, .35); border-radius: .3rem }
+.mixcore-chart .save button, [class*="st-key-html_"] button p { font-size: .72rem; line-height: 1 }
+.mixcore-chart .save button:hover, [class*="st-key-html_"] button:hover { opacity: 1 }
 """
 
 _JS = """
@@ -60,4 +66,12 @@ def chart(name: str, draw: Callable[[], Any], *, inputs: object, subject: str = 
     """
     figure = state.remember(f"chart {name}", inputs, lambda: draw().to_json(validate=False))
     data = {"figure": figure, "name": name, "subject": subject, "src": PLOTLY_ROUTE}
-    _mount(key=f"chart_{name}", data=data)
+    with st.container(key=f"figure_{name}", gap=None):
+        _mount(key=f"chart_{name}", data=data)
+        st.download_button(
+            "HTML",
+            partial(figure_page, figure, title=name),
+            file_name=f"{name}.html",
+            key=f"html_{name}",
+            on_click="ignore",
+        )

@@ -6,7 +6,19 @@ import streamlit as st
 
 import mixcore as mx
 from app import smoothing, sources, state
-from app.panels import controls, data, fitting, model, sampler, view, views
+from app.panels import (
+    cases,
+    controls,
+    data,
+    exports,
+    fitting,
+    model,
+    ranges,
+    sampler,
+    saved,
+    view,
+    views,
+)
 from app.panels.fitting import Fitted
 from app.panels.messages import bullets, explained, heading
 from app.settings import Setting, flag, number, text
@@ -44,6 +56,7 @@ def _controls(source: Source) -> None:
     model.structure(source)
     model.prior(source)
     sampler.panel()
+    saved.opener()
     controls.toggle(controls.TYPING, "Type exact values")
     with st.container(horizontal=True):
         st.button(
@@ -124,10 +137,13 @@ def _reset() -> None:
 
 _VIEWS = {
     "Curves": _curves,
+    "Ranges": ranges.ranges,
+    "Score cases": cases.cases,
     "Slice": _slice,
     "Density map": views.density_map,
     "Components": _components,
     "Checks": views.checks,
     "Convergence": views.convergence,
     "Data": _data,
+    "Export": exports.exports,
 }

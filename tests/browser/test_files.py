@@ -1,0 +1,77 @@
+import runpy
+
+import numpy as np
+import openpyxl
+import pandas as pd
+from playwright.sync_api import expect
+
+import mixcore as mx
+from tests.fits import assert_same_draws
+
+X, Y = "Größe (cm)", "<b>Gewicht</b>"
+
+
+def german_workbook(path):
+    """A title, decimal commas held as text, an empty cell, and a second sheet to choose against."""
+    book = openpyxl.Workbook()
+    book.active.title = "Mädchen"
+    rng = np.random.default_rng(0)
+    heights = rng.uniform(50, 120, 60)
+    numbers = np.column_stack([heights, heights / 5 - 6 + rng.normal(0, 1, 60)])
+    rows = [[f"{value:.2f}".replace(".", ",") for value in row] for row in numbers]
+    for row in [["Wachstumsstudie 2024"], [], [X, Y], *rows[:30], ["99,5", None], *rows[30:]]:
+        book.active.append(row)
+    book.create_sheet("Jungen").append(["folgt"])
+    book.save(path)
+    return path
+
+
+def download(tab, key, folder):
+    with tab.page.expect_download() as started:
+        tab.widget(key).get_by_role("button").click()
+    path = folder / started.value.suggested_filename
+    started.value.save_as(path)
+    return path
+
+
+def test_a_workbook_becomes_a_report_a_script_and_a_fit_that_opens_again(
+    visit, tmp_path, monkeypatch
+):
+    tab = visit("?draws=50&warmup=50&chains=2")
+    tab.upload(german_workbook(tmp_path / "Wachstum.xlsx"))
+    tab.button("Mädchen").click()
+    expect(tab.widget("status")).to_contain_text("1 left out")
+    tab.settle()
+    centiles = pd.read_csv(download(tab, "csv_centiles", tmp_path))
+    figure = download(tab, "html_curves", tmp_path)
+    tab.view("Export")
+    report, script, saved = (
+        download(tab, f"export_{name}", tmp_path) for name in ("report", "script", "saved_fit")
+    )
+
+    monkeypatch.chdir(tmp_path)
+    made = runpy.run_path(str(script))
+    pd.testing.assert_frame_equal(made["centiles"], centiles, check_exact=True)
+    assert_same_draws(made["fit"], mx.load(saved))
+
+    for path, figures in ((report, 4), (figure, 1)):
+        offline = tab.page.context.browser.new_page(offline=True)
+        offline.goto(path.as_uri())
+        expect(offline.locator(".js-plotly-plot")).to_have_count(figures)
+        expect(offline.locator(".ytitle").first).to_have_text(Y)
+        offline.close()
+
+    other = visit("?draws=10&warmup=10&chains=1")
+    other.upload(script.rename("script.mixcore").resolve())
+    expect(other.page.get_by_test_id("stAlert")).to_contain_text("not a saved mixcore fit")
+    other.upload(saved)
+    expect(other.widget("status")).to_contain_text("1 left out")
+    other.settle()
+    pd.testing.assert_frame_equal(pd.read_csv(download(other, "csv_centiles", tmp_path)), centiles)
+
+    other.view("Score cases")
+    on_curve = centiles[centiles["prob"] == 0.97].iloc[100]
+    other.widget("case_0").locator("input").fill(str(on_curve[X]))
+    other.widget("case_1").locator("input").fill(str(on_curve["value"]))
+    other.button("Score").click()
+    expect(other.plot("cases").locator(".textpoint")).to_have_text("97.0%")
