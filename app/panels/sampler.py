@@ -51,6 +51,10 @@ def _sliders() -> None:
         (1, 2, 5, 10, 20, 50, 100),
         help="Keeping only some sweeps lets a long run fit in memory.",
     )
+    seed()
+
+
+def seed() -> None:
     controls.number(
         SEED,
         "Seed",

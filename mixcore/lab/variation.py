@@ -19,6 +19,8 @@ from mixcore.settings import positive_number, whole_number
 Setting = Mapping[str, float]
 
 _FACTOR = "_factor"
+# What tells fits of one model apart, in the order that it is called on.
+_RUN_OPTIONS = {"seed": "seed", "chains": "chains", "draws": "kept", "sweeps": "sweeps"}
 
 
 def hyperparameters(model: Smoother) -> dict[str, tuple[float, ...]]:
@@ -77,9 +79,10 @@ def label(setting: Mapping[str, Any]) -> str:
 def differences(fits: Sequence[Fit]) -> list[str]:
     """A label for each fit that names only what sets it apart from the others."""
     facts = [_facts(require_smoother(fit.model)) for fit in fits]
-    runs = [{"seed": fit.seed, "draws": fit.chains * fit.kept} for fit in fits]
-    if any(facts.count(one) > 1 for one in facts):
-        facts = [one | run for one, run in zip(facts, runs, strict=True)]
+    for option, attribute in _RUN_OPTIONS.items():
+        if any(facts.count(one) > 1 for one in facts):
+            pairs = zip(facts, fits, strict=True)
+            facts = [one | {option: getattr(fit, attribute)} for one, fit in pairs]
     # A hyperparameter that the other kind of prior lacks is no difference: the kind says it all.
     apart = [
         {k: v for k, v in one.items() if any(other.get(k, v) != v for other in facts)}

@@ -20,7 +20,8 @@ _FRAME_MILLISECONDS = 160
 # A frame that outlasts any visit, so that playing stops after one.
 _HELD_MILLISECONDS = 10**9
 _CURRENT, _AVERAGE = theme.GREY, "#e0344b"
-_ON_WEIGHTS, _ON_TRACE = {"xaxis": "x2", "yaxis": "y2"}, {"xaxis": "x3", "yaxis": "y3"}
+_ON_WEIGHTS: dict[str, Any] = {"xaxis": "x2", "yaxis": "y2"}
+_ON_TRACE: dict[str, Any] = {"xaxis": "x3", "yaxis": "y3"}
 
 
 def gibbs(recording: Recording) -> go.Figure:
@@ -99,16 +100,16 @@ def _state(recording: Recording, curve: pd.DataFrame, middle: pd.DataFrame) -> l
 def _layout(recording: Recording, middle: pd.DataFrame) -> dict[str, Any]:
     """Every range is fixed, so that only the sampler moves."""
     model, weights = recording.fit.model, recording.fit.draws["weights"]
-    main, lower = parts.axes(model), [0, 0.2]
+    main, lower = parts.axes(model), [0, 0.18]
     low, high = middle["value"].min(), middle["value"].max()
     place = short(middle["x"].iloc[0])
     burn_in = {"type": "rect", "xref": "x3", "yref": "y3 domain", "x0": 0, "x1": recording.warmup}
     shading = {"y0": 0, "y1": 1, "fillcolor": theme.faded(theme.GREY, 0.15), "line": {"width": 0}}
     corner = {"x": 0, "y": 1, "xanchor": "left", "yanchor": "bottom"}
     return {
-        "height": 620,
-        "margin": {"t": 64, "b": 100},
-        "title": {"x": 0, "y": 0.98, "yanchor": "top", "font": {"size": 16}},
+        "height": 570,
+        "margin": {"t": 72, "b": 84},
+        "title": {"x": 0, "y": 0.99, "yanchor": "top", "font": {"size": 15}},
         "xaxis": main["xaxis"],
         "yaxis": main["yaxis"] | {"domain": [0.38, 1]},
         "xaxis2": theme.axis("component", domain=[0, 0.3], anchor="y2")
@@ -170,7 +171,7 @@ def _controls(names: list[Any]) -> dict[str, Any]:
         "tickwidth": 0,
         "bgcolor": theme.faded(theme.BLUE, 0.4),
         "borderwidth": 0,
-        "pad": {"t": 52},
+        "pad": {"t": 48},
         "transition": {"duration": 0},
     }
     legend = {"x": 1, "xanchor": "right", "y": 1, "yanchor": "top", "orientation": "v"}

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 import mixcore as mx
 from mixcore.plot import scatter, theme
 from mixcore.plot.densities import outline_traces
 from mixcore.plot.lab import parts
+from mixcore.rows import numbers
 from mixcore.sampling.fit import Fit
 
 _TRENDS = 12
@@ -15,25 +18,26 @@ _TRENDS = 12
 
 def prior_trends(prior: Fit) -> go.Figure:
     """A dozen of the trends that `mixcore.lab.sample_prior` drew, one picked out, over the data."""
-    table = mx.lab.drawn_trends(mx.thinned(prior, draws=_TRENDS))
-    last = table["draw"] == table["draw"].max()
+    _, table, draw = _shown(prior)
+    bold = table["draw"] == draw
     faint = theme.faded(theme.BLUE, 0.45)
     traces = [
         parts.rows(prior.model, size=3),
-        *parts.lines(table[~last], "value", per="draw", colour=faint, width=1.2),
-        *parts.lines(table[last], "value", per="draw", colour=theme.BLUE, width=2.5),
+        *parts.lines(table[~bold], "value", per="draw", colour=faint, width=1.2),
+        *parts.lines(table[bold], "value", per="draw", colour=theme.BLUE, width=2.5),
     ]
-    layout = parts.axes(prior.model, margin=0.4)
+    layout = parts.axes(prior.model, margin=0.25)
     return theme.figure(traces, **layout | {"xaxis": parts.axes(prior.model, margin=0)["xaxis"]})
 
 
 def prior_ellipses(prior: Fit) -> go.Figure:
     """The components behind the trend that `prior_trends` picks out."""
-    outlines = mx.ellipses(mx.thinned(prior, draws=_TRENDS))
+    few, _, draw = _shown(prior)
+    outlines = mx.ellipses(few, draw=draw - 1)
     traces = [parts.rows(prior.model, size=3)]
     for _, colour, table in scatter.groups(prior.model, outlines):
         traces += outline_traces(table.iloc[:, -4:], colour=colour)
-    return theme.figure(traces, **parts.axes(prior.model, margin=0.4))
+    return theme.figure(traces, **parts.axes(prior.model, margin=0.25))
 
 
 def occupancy(fits: Mapping[str, Fit]) -> go.Figure:
@@ -57,3 +61,11 @@ def occupancy(fits: Mapping[str, Fit]) -> go.Figure:
         xaxis=theme.axis("occupied components", range=[0.3, most + 0.7], dtick=1 + most // 8),
         yaxis=theme.axis("probability", tickformat=".0%"),
     )
+
+
+def _shown(prior: Fit) -> tuple[Fit, pd.DataFrame, int]:
+    """The draws to show, their trends, and the one that stays most in view."""
+    few, model = mx.thinned(prior, draws=_TRENDS), prior.model
+    table = mx.lab.drawn_trends(few)
+    distances = (table["value"] - np.median(numbers(model.rows.table[model.response]))).abs()
+    return few, table, int(distances.groupby(table["draw"]).max().idxmin())

@@ -67,13 +67,13 @@ def _profile(found: Sweep, column: str, title: str, **y_axis: Any) -> go.Figure:
         x = run[first].map(stops.index) + 0.07 * (index - (len(runs) - 1) / 2)
         y, reach = run[column], 2 * run[f"{column}_se"]
         symbols = ["circle" if good else "circle-open" for good in run["as_good"]]
-        more = {
+        more: dict[str, Any] = {
             "mode": "lines+markers",
             "marker": {"size": 9, "symbol": symbols},
             "error_y": theme.intervals(y, y - reach, y + reach, colour=colour),
             "hovertemplate": "%{y:.4~g}<extra></extra>",
         }
-        named = {"name": label({second[0]: value})} if second else {}
+        named: dict[str, Any] = {"name": label({second[0]: value})} if second else {}
         traces.append(theme.line(x, y, colour=colour, width=1.2, **more, **named))
     ticks = {"tickvals": list(range(len(stops))), "ticktext": [f"{stop:g}" for stop in stops]}
     x_axis = theme.axis(first.replace("_", " "), range=[-0.5, len(stops) - 0.5], **ticks)

@@ -1,12 +1,16 @@
 """Figures that each make one point about mixtures."""
 
+from collections.abc import Sequence
+
 import plotly.graph_objects as go
 
 import mixcore as mx
+from mixcore.lab.lines import PROBS
 from mixcore.lab.variation import short
 from mixcore.plot import theme
 from mixcore.plot.densities import outline_traces
 from mixcore.plot.lab import parts
+from mixcore.plot.lines import quantiles
 from mixcore.sampling.fit import Fit
 
 _POINTS = 150
@@ -38,13 +42,12 @@ def blend(fit: Fit, at: float) -> go.Figure:
         )
     )
     figure = parts.over_rows(fit.model, traces).update_layout(parts.axes(fit.model))
-    return marked(figure, at)
+    return _ruled(figure, at)
 
 
-def marked(figure: go.Figure, at: float) -> go.Figure:
-    """The figure with a vertical rule at one x."""
-    rule = {"type": "line", "x0": at, "x1": at, "yref": "y domain", "y0": 0, "y1": 1}
-    return figure.update_layout(shapes=[rule | {"line": {"color": theme.GREY, "width": 1.5}}])
+def cut(fit: Fit, at: float, *, probs: Sequence[float] = PROBS) -> go.Figure:
+    """The centile curves, and the line along which `plot.density` would slice them."""
+    return _ruled(quantiles(fit, probs=probs), at)
 
 
 def chain_trends(fit: Fit) -> go.Figure:
@@ -75,19 +78,21 @@ def chain_paths(fit: Fit) -> go.Figure:
 
 
 def switching(fit: Fit) -> go.Figure:
-    """In the first chain and at the middle x: each component's mean, and the trend they make."""
-    table = mx.traces(fit, of="components").query("chain == 1")
-    wide = table.pivot(index="sweep", columns=["term", "block"], values="value")
+    """At the middle x, with the chains end to end: each component's mean, and the trend."""
+    table = mx.traces(fit, of="components")
+    wide = table.pivot(index=["chain", "sweep"], columns=["term", "block"], values="value")
+    draws = range(1, len(wide) + 1)
     means = [
-        theme.line(wide.index, path, colour=theme.colour(k), width=1, name=f"Component {k + 1}")
+        theme.points(draws, path, colour=theme.colour(k), size=4, name=f"Component {k + 1}")
         for k, (_, path) in enumerate(wide["mean"].items())
     ]
-    trend = theme.line(
-        wide.index, (wide["weight"] * wide["mean"]).sum(axis=1), colour=theme.GREY, width=1
-    )
+    trend = theme.points(draws, (wide["weight"] * wide["mean"]).sum(axis=1), size=4)
     contents = {"Each component's mean": means, "The trend, which ignores labels": [trend]}
-    figure = theme.panels(contents, columns=1, x="sweep", y=fit.model.response, height=440)
-    return figure.update_yaxes(matches="y")
+    figure = theme.panels(
+        contents, columns=1, x="draws, chain after chain", y=fit.model.response, height=480
+    )
+    ends = [chain * fit.kept + 0.5 for chain in range(1, fit.chains)]
+    return _ruled(figure.update_yaxes(matches="y"), *ends)
 
 
 def p_and_q(fit: Fit) -> go.Figure:
@@ -118,3 +123,14 @@ def p_and_q(fit: Fit) -> go.Figure:
     return theme.panels(
         contents, columns=2, coloraxis=shades, height=420, margin={"t": 30}, **names
     )
+
+
+def _ruled(figure: go.Figure, *places: float) -> go.Figure:
+    rule = {
+        "type": "line",
+        "yref": "y domain",
+        "y0": 0,
+        "y1": 1,
+        "line": {"color": theme.GREY, "width": 1.5},
+    }
+    return figure.update_layout(shapes=[rule | {"x0": x, "x1": x} for x in places])

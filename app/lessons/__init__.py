@@ -1,0 +1,1 @@
+"""The lessons of the Learn page: a few sentences, a computed figure and a thing to try."""
