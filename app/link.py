@@ -23,8 +23,8 @@ def read() -> list[str]:
             faults.append(f"'{name}' cannot be '{written[:40]}'")
         else:
             values[name] = value
-    if not faults:
-        state.workspace().settings.update(values)
+    if values and not faults:
+        state.workspace().settings = values
     return faults
 
 

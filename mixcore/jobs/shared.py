@@ -11,11 +11,14 @@ _MOST_LONG_JOBS = 6
 _SPARE_WORKERS = 2
 
 
+def pool_size() -> int:
+    """A worker per core for long jobs, and spare ones so that a slider is always answered."""
+    return min(cpu_count(), _MOST_LONG_JOBS) + _SPARE_WORKERS
+
+
 @cache
 def shared_pool() -> Pool:
-    """A worker per core for long jobs, and spare ones so that a slider is always answered."""
-    long_places = min(cpu_count(), _MOST_LONG_JOBS)
-    return Pool(workers=long_places + _SPARE_WORKERS, long_places=long_places, warm=rehearse)
+    return Pool(workers=pool_size(), long_places=pool_size() - _SPARE_WORKERS, warm=rehearse)
 
 
 def rehearse() -> None:

@@ -132,13 +132,22 @@ class Tab:
             box["x"] + 6 + share * (box["width"] - 12), box["y"] + box["height"] - 21
         )
 
+    def fit(self) -> None:
+        self.widget("status").get_by_role("button", name="Fit").click()
+
     def view(self, name: str) -> None:
         self.page.get_by_role("tab", name=name, exact=True).click()
 
     def redraw(self, act: Callable[[], object], name: str = "curves") -> float:
         """Do something, wait for a new figure, and give the seconds from the mouse's release."""
-        self.page.evaluate(_WATCH, f".st-key-chart_{name} .plot")
+        self.watch(name)
         act()
+        return self.redrawn()
+
+    def watch(self, name: str = "curves") -> None:
+        self.page.evaluate(_WATCH, f".st-key-chart_{name} .plot")
+
+    def redrawn(self) -> float:
         return self.page.wait_for_function("window.redrawn", polling=100).json_value() / 1_000
 
     def settle(self) -> None:

@@ -69,7 +69,7 @@ def test_upload_slide_zoom_and_download(visit, tmp_path):
 
 def test_a_long_fit_waits_survives_a_refresh_and_is_cancelled(visit):
     tab = visit("?data=faithful&warmup=100&draws=50000&thin=100")
-    tab.button("Fit").click()
+    tab.fit()
     expect(tab.widget("status")).to_contain_text("sweeps so far")
     tab.page.reload()
     tab.button("Cancel").click()
