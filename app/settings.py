@@ -15,7 +15,7 @@ Check = Callable[[Any], bool]
 DECLARED: dict[str, "Setting"] = {}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Setting:
     """`accepts` vets values that arrive in a link. A `per_table` setting is reset with the data."""
 

@@ -24,4 +24,6 @@ def shared_pool() -> Pool:
 def rehearse() -> None:
     """Load, or on first use compile, the kernels that a default fit needs."""
     model = mx.Smoother("gag ~ age", mx.datasets.load("gagurine"))
-    mx.quantiles(mx.sample(model, draws=2, warmup=2, chains=1, progress=False), at=[1.0])
+    first = next(mx.run(model, draws=2, warmup=0, chains=1))
+    mx.quantiles(first.fit, at=[1.0])
+    mx.trend(first.fit, at=[1.0])

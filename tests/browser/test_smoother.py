@@ -131,3 +131,27 @@ def test_an_awkward_workbook_is_asked_about_and_its_text_stays_text(visit, tmp_p
     expect(tab.page.get_by_test_id("stAlert")).to_contain_text("'same' is constant")
     expect(tab.widget("status")).to_contain_text("Out of date")
     assert trend(tab) == kept
+
+
+def test_the_preset_and_a_typed_value_reach_the_model(visit):
+    tab = visit(SHORT)
+    tab.settle()
+    tab.button("IgG preset").click()
+    expect(tab.widget("status")).to_contain_text("5,000 draws")
+    expect(tab.plot().locator(".legend")).to_contain_text("80% band")
+    prior = mx.NormalWishart([4, 4], 0.1 * np.eye(2), 4 * np.eye(2), df=16)
+    table = mx.datasets.load("gagurine")
+    model = mx.Smoother("gag ~ age", table, components=20, weights=mx.Dirichlet(40), prior=prior)
+    fit = mx.sample(model, chains=1, warmup=1_000, draws=5_000, seed=1)
+    tab.settle()
+    shown = trend(tab)
+    np.testing.assert_allclose(shown["y"], mx.trend(fit, shown["x"])["mean"])
+
+    tab.page.get_by_text("Type exact values").click()
+    tab.page.get_by_text("Prior and components").click()
+    box = tab.widget("df_typed").locator("input")
+    expect(box).to_have_value("16")
+    box.fill("0.5")
+    box.press("Enter")
+    expect(tab.page.get_by_test_id("stAlert")).to_contain_text("df must be above 1")
+    assert trend(tab) == shown
