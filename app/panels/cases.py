@@ -18,6 +18,7 @@ from mixcore.rows import is_continuous, listed
 from mixcore.tables import CENSORED_CHOICES, AmbiguousTable, non_numeric_cells
 
 _AUTOMATIC_CASES = 20_000
+_COLUMNS_BESIDE_CHART = 3
 
 
 @dataclass(eq=False)
@@ -108,14 +109,14 @@ def _uploaded(fit: mx.Fit, upload: Upload) -> pd.DataFrame | None:
 def _results(fitted: Fitted, rows: pd.DataFrame) -> None:
     fit, inputs = fitted.fit, (fitted.fit, _Same(rows))
     scores = state.remember("scores", inputs, partial(mx.score_cases, fit, rows))
-    listing, plot = st.columns([2, 3]) if fit.model.predictors else (st.container(), None)
+    narrow = rows.shape[1] <= _COLUMNS_BESIDE_CHART
+    listing, plot = st.columns([2, 3]) if narrow else (st.container(), st.container())
     with listing:
         if notes := case_notes(scores):
             warn(" ".join(notes))
-        digits = {name: st.column_config.NumberColumn(format="%.2f") for name in ("centile", "z")}
-        table.preview(scores.drop(columns="log_density"), column_config=digits)
+        table.preview(scores.drop(columns="log_density").round({"centile": 2, "z": 2}))
         table.download("scores", lambda: scores)
-    if plot is None:
+    if not fit.model.predictors:
         return
     along, held = view.along_and_held(fit.model)
     with plot:

@@ -34,6 +34,7 @@ def ranges(fitted: Fitted) -> None:
     if along is not None:
         typing.text_input(
             f"At these values of {plain(along)}",
+            AT.get(),
             placeholder="round values across the data",
             help="Separate values with commas, and use a decimal point: 0.5, 1, 2.",
             **state.bind(AT.name, AT.get(), AT.set),
@@ -42,7 +43,7 @@ def ranges(fitted: Fitted) -> None:
     rows = state.remember("ranges", (fit, chosen), partial(chosen.ranges, fit))
     if outside := int(rows["extrapolated"].sum()):
         warn(f"Rows beyond the data, which rest on the model alone: {outside} of {len(rows)}.")
-    table.preview(readable_ranges(rows, len(fit.model.predictors)), height="content")
+    table.preview(readable_ranges(rows, fit.model, along), height="content")
     table.download("reference-ranges", lambda: rows)
     st.caption(
         f"Centiles of {plain(fit.model.response)}. **The limits say where individuals lie; the "

@@ -15,7 +15,6 @@ from mixcore.analysis.places import axis
 from mixcore.analysis.reference import case_notes, typed_values, unsettled_columns
 from mixcore.cli import files
 from mixcore.export import Origin, View, report, script
-from mixcore.formulas.expressions import columns_of
 from mixcore.models.base import Model
 from mixcore.rows import listed
 from mixcore.settings import whole_number
@@ -41,8 +40,7 @@ def regress(options: Namespace) -> None:
     texts = _one_per_component(options.formula, options.components)
     table = files.read(options)
     parsed = [formulas.parse(text, list(table)) for text in (*texts, options.gate)]
-    columns = [column for formula in parsed for column in formula.columns]
-    columns += [c for f in parsed if f.response for c in columns_of(f.response.expression)]
+    columns = [column for formula in parsed for column in formula.every_column]
     files.require_settled(table, (column.name for column in columns if not column.categorical))
     prior = mx.FlatPrior() if options.flat_prior else None
     _fit_and_write(mx.RegressionMixture(texts, table, gate=options.gate, prior=prior), options)

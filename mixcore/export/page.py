@@ -132,6 +132,8 @@ def readable(column: pd.Series, *, figures: int = 4) -> list[str]:
     """A column's cells for the eye. The CSV has every digit."""
     if column.dtype.kind == "b":
         return ["yes" if value else "no" for value in column]
+    if column.dtype.kind == "M":
+        column = column.dt.tz_localize(None)
     if column.dtype.kind != "f":
         return column.astype("str").fillna("").tolist()
     # Values far from zero, such as years, keep enough figures to be told apart.

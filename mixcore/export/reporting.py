@@ -50,15 +50,17 @@ def report(fit: Fit, *, origin: Origin | None = None, view: View | None = None) 
     return page(title, parts)
 
 
-def readable_ranges(ranges: pd.DataFrame, predictors: int) -> pd.DataFrame:
+def readable_ranges(ranges: pd.DataFrame, model: Model, along: str | None) -> pd.DataFrame:
     """A table of `reference_ranges` as text, with each limit's interval beside it in brackets.
 
-    Predictors that are held at one value are left out, if any other varies.
+    Predictors that are held at one value are left out.
     """
-    names = list(ranges.columns[:predictors])
-    names = [name for name in names if ranges[name].nunique() > 1] or names
-    shown = {name: readable(ranges[name], figures=8) for name in names}
-    for first in range(predictors, ranges.shape[1] - 1, 3):
+    shown = {
+        name: readable(ranges[name], figures=8)
+        for predictor, name in zip(model.predictors, ranges, strict=False)
+        if predictor == (along or axis(model)) or ranges[name].nunique() > 1
+    }
+    for first in range(len(model.predictors), ranges.shape[1] - 1, 3):
         limit = [readable(ranges.iloc[:, first + offset]) for offset in range(3)]
         shown[ranges.columns[first]] = list(map("{} ({} to {})".format, *limit))
     if ranges["extrapolated"].any():
@@ -113,7 +115,7 @@ def _ranges(fit: Fit, view: View) -> Iterator[str]:
     if ranges["extrapolated"].any():
         words += " An extrapolated row lies beyond the data, and rests on the model alone."
     yield text("p", words + _held(fit, view))
-    shown = readable_ranges(ranges, len(fit.model.predictors))
+    shown = readable_ranges(ranges, fit.model, view.along)
     yield table("reference-ranges", ranges, shown=shown)
 
 
