@@ -1,6 +1,8 @@
 """The smoother's settings, and the model that they describe."""
 
 from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -29,6 +31,8 @@ MEAN_PRECISION = Setting("mean_precision", {}, dict_of(number(0)), per_table=Tru
 SCALE = Setting("scale", {}, dict_of(number(0)), per_table=True)
 DF = Setting("df", None, number(0), per_table=True)
 
+_last_learned: WeakKeyDictionary[Source, Any] = WeakKeyDictionary()
+
 
 @dataclass(frozen=True)
 class Spec:
@@ -49,7 +53,11 @@ class Spec:
         return list(dict.fromkeys([self.y, *self.xs, *([self.by] if self.by else [])]))
 
     def build(self) -> mx.Smoother:
-        return mx.Smoother(
+        # What is learned from the data does not depend on the smoothness, and is slow to find.
+        prior = None if isinstance(self.prior, mx.AdaptivePrior) else self.prior
+        basis = vars(self) | {"source": None, "prior": prior}
+        last_basis, learned = _last_learned.get(self.source, (None, {}))
+        model = mx.Smoother(
             mx.smoother_formula(self.y, self.xs, logged=self.logged),
             self.source.table[self.columns],
             components=self.components,
@@ -57,7 +65,10 @@ class Spec:
             prior=self.prior,
             by=self.by,
             transform=self.transform,
+            learned=learned if basis == last_basis else {},
         )
+        _last_learned[self.source] = basis, model.learned
+        return model
 
 
 def spec(source: Source) -> Spec:
@@ -96,6 +107,22 @@ def textbook_start(source: Source) -> mx.NormalWishart:
     return state.remember(
         "textbook start", (source, names), lambda: mx.NormalWishart.for_data(source.table[names])
     )
+
+
+def adopt(model: mx.Smoother, source: Source) -> Spec:
+    """Move every control to a model's settings, and return the spec that they then describe."""
+    formula = model.columns.formula
+    transform = "log" if model.response in formula.logged else model.transform
+    Y.set(model.response)
+    X.set(formula.predictors[0])
+    MORE_X.set(list(formula.predictors[1:]))
+    LOGGED.set([name for name in formula.predictors if name in formula.logged])
+    BY.set(model.by)
+    TRANSFORM.set(transform if isinstance(transform, str) else "power")
+    if not isinstance(transform, str):
+        POWER.set(float(transform))
+    adopt_prior(model)
+    return spec(source)
 
 
 def adopt_prior(model: mx.Smoother) -> None:

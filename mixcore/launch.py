@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import signal
 import sys
 import threading
 import tomllib
@@ -61,6 +62,7 @@ def launch(port: int | None = None, address: str = _LOOPBACK, open_browser: bool
             Middleware(_holding_sessions, imported),
         ],
     )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as tidy an exit as Ctrl-C's
     try:
         dashboard.run(config=server_options(port, address))
     except KeyboardInterrupt:

@@ -17,6 +17,7 @@ _HTML = """<div class="mixcore-chart">
 
 _CSS = """
 .mixcore-chart { position: relative; padding-bottom: .4rem }
+@media (max-width: 640px) { .mixcore-chart { padding-bottom: 1.4rem } }
 .mixcore-chart .plot { height: clamp(340px, 100vh - 310px, 620px) }
 .mixcore-chart .save { position: absolute; right: 3.3rem; bottom: 0; display: flex; gap: .3rem }
 [class*="st-key-figure_"] { position: relative }
@@ -43,10 +44,16 @@ export default async function ({ data, parentElement }) {
   layout.modebar = { bgcolor: "transparent", color: "#7d8896", activecolor: theme("primary") }
   layout.uirevision = [data.subject, layout.xaxis?.title?.text, layout.yaxis?.title?.text].join()
   plot.style.height = layout.height ? `${layout.height}px` : ""
+  if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false  // let a finger scroll
   plot.ariaLabel = data.name
   figure.config = { displaylogo: false, modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]] }
   await Plotly.react(plot, figure)
-  plot.watcher ??= new ResizeObserver(() => plot.offsetWidth && Plotly.Plots.resize(plot))
+  plot.watcher ??= new ResizeObserver(() => {
+    const size = `${plot.offsetWidth} ${plot.offsetHeight}`
+    if (!plot.isConnected) Plotly.purge(plot)
+    else if (plot.offsetWidth && size !== (plot.size ?? size)) Plotly.Plots.resize(plot)
+    plot.size = size
+  })
   plot.watcher.observe(plot)
   for (const button of parentElement.querySelectorAll(".save button"))
     button.onclick = () => Plotly.downloadImage(plot, {

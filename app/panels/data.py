@@ -8,10 +8,11 @@ import streamlit as st
 
 import mixcore as mx
 from app import sources, state
-from app.panels import table
+from app.panels import saved, simulator, table
 from app.panels.messages import fail, plain, warn
 from app.sources import Source, Upload
 from mixcore.rows import listed
+from mixcore.storage import SUFFIX
 from mixcore.tables import CENSORED_CHOICES, AmbiguousTable
 
 _AUTOMATIC = "automatic"
@@ -36,7 +37,7 @@ _LABELS = {
 def picker() -> None:
     """The choice of table, for the sidebar."""
     titles = sources.titles()
-    binding = state.bind("data", sources.DATA.get(), sources.choose)
+    binding = state.bind("data", sources.DATA.get(), sources.choose, options=list(titles))
     with st.container(gap="xsmall"):
         st.selectbox("Data", list(titles), format_func=titles.__getitem__, **binding)
         st.file_uploader(
@@ -44,6 +45,7 @@ def picker() -> None:
             label_visibility="collapsed",
             **state.bind_upload("upload", _receive),
         )
+        simulator.panel()
 
 
 def opened() -> Source | None:
@@ -55,7 +57,7 @@ def opened() -> Source | None:
         except mx.MixcoreError as error:
             source = None
             if isinstance(error, AmbiguousTable) and isinstance(upload, Upload):
-                _ask(upload, error.problem, error.option, error.choices)
+                ask(upload, error.problem, error.option, error.choices)
             else:
                 fail(error)
         if isinstance(upload, Upload):
@@ -75,7 +77,7 @@ def cells_are_settled(source: Source, columns: Iterable[str]) -> bool:
         f"{listed(cells.unique(), most=5)}. Nothing is fitted until you say what to do with them. "
         "Cells that state no limit become missing in any case."
     )
-    _ask(upload, problem, "censored", CENSORED_CHOICES)
+    ask(upload, problem, "censored", CENSORED_CHOICES)
     return False
 
 
@@ -93,18 +95,24 @@ def rows(source: Source, left_out: Any) -> None:
 
 
 def _receive(name: str, content: bytes) -> None:
+    if name.lower().endswith(SUFFIX):
+        saved.receive(name, content)
+        return
     sources.supply(Upload(name, content))
     state.workspace().kept["settings on upload"] = dict(state.workspace().settings)
 
 
-def _ask(upload: Upload, problem: str, option: str, choices: Mapping[str, Any]) -> None:
+def ask(
+    upload: Upload, problem: str, option: str, choices: Mapping[str, Any], *, key: str = "answer"
+) -> None:
+    """Put a question about how to read a file, with a button for each answer."""
     upload.asked[option] = choices
     warn(problem)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("Choose:", width="content")
         for label, value in choices.items():
             answer = partial(_answer, upload, option, value)
-            st.button(plain(label), key=f"answer_{option}_{label}", on_click=answer)
+            st.button(plain(label), key=f"{key}_{option}_{label}", on_click=answer)
 
 
 def _answer(upload: Upload, option: str, value: Any) -> None:
@@ -147,5 +155,10 @@ def _overrides(upload: Upload) -> None:
 def _override(upload: Upload, option: str, label: str, choices: Mapping[str, Any]) -> None:
     choices = {_AUTOMATIC: None, **choices}
     shown = next((k for k, v in choices.items() if v == upload.reading.get(option)), _AUTOMATIC)
-    binding = state.bind(f"read_{option}", shown, lambda k: _answer(upload, option, choices[k]))
+    binding = state.bind(
+        f"read_{option}",
+        shown,
+        lambda k: _answer(upload, option, choices[k]),
+        options=list(choices),
+    )
     st.selectbox(plain(label), list(choices), width=165, **binding)

@@ -17,11 +17,13 @@ _CSS = """<style>
   background: none; flex-direction: row; align-items: center; flex-wrap: nowrap; gap: .7rem }
 [data-testid="stFileUploaderDropzone"]::after { content: "CSV, Excel, Stata or Parquet";
   font-size: .8rem; line-height: 1.2; opacity: .7 }
+[class*="st-key-saved_fit"] [data-testid="stFileUploaderDropzone"]::after { content: none }
 [data-testid="stTabPanel"] { padding-top: .3rem }
 .st-key-status { min-height: 2.5rem; margin-block: -.7rem }
 .st-key-status :is([data-testid="stCaptionContainer"], [data-testid="stMarkdownContainer"], p) {
   margin-bottom: 0 }
 [data-testid="stCaptionContainer"] { opacity: .75 }
+[class*="st-key-thumbnail_"]:not(:hover, :focus-within) button { opacity: 0 !important }
 .st-key-results { transition: opacity .15s }
 </style>"""
 

@@ -74,9 +74,10 @@ def _controls(source: Source) -> None:
 def _curves(fitted: Fitted) -> None:
     views.curves(fitted)
     st.subheader("What was fitted", anchor=False)
-    bullets(fitted.fit.model.describe())
-    if fitted.diagnosis:
-        bullets(fitted.diagnosis.messages)
+    smoother = fitted.fit.model
+    described = state.remember("description", smoother, smoother.describe)
+    verdict = fitted.diagnosis.messages if fitted.diagnosis else ()
+    bullets(dict.fromkeys([*described, *verdict]))
 
 
 def _slice(fitted: Fitted) -> None:
