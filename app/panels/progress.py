@@ -31,10 +31,11 @@ def watch(run: Run, drawn: Any, describe: Callable[[Any], tuple[float, str]]) ->
         if ticked and (improved or not job.active):
             st.rerun()
         done, words = _standing(job, describe)
-        with st.container(horizontal=True, vertical_alignment="center", key="running"):
+        with st.container(horizontal=True, vertical_alignment="center"):
             st.progress(min(done, 1.0), width=120)
             st.caption(words, width="stretch")
-            st.button("Cancel", icon=":material/stop_circle:", type="tertiary", on_click=job.cancel)
+            icon, key = ":material/stop_circle:", f"cancel_{id(run)}"
+            st.button("Cancel", key, icon=icon, type="tertiary", on_click=job.cancel)
 
     _every(_TICK_SECONDS, show)
 
