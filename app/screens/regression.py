@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 import mixcore as mx
 from app import regressing, sources, state
 from app.panels import (
+    cases,
     comparison,
     controls,
     data,
@@ -17,6 +19,7 @@ from app.panels import (
     formulas,
     mixtures,
     predictions,
+    ranges,
     sampler,
     saved,
     views,
@@ -26,12 +29,13 @@ from app.panels.fitting import Fitted
 from app.panels.messages import explained, heading, warn
 from app.regressing import RUN, Spec
 from app.screens import smoother
-from app.settings import Setting, text, whole
+from app.settings import Setting, list_of, text, whole
 from app.sources import Source
 from mixcore.models.base import Model
 
 TAB = Setting("regression_view", "Components", text)
 SOLUTION = Setting("solution", 1, whole(0, 9), per_table=True)
+TRIED = Setting("stepwise_columns", [], list_of(text), per_table=True)
 
 _EXAMPLES = {"vignette": "bmixlm's vignette", "tonedata": "Tone perception"}
 
@@ -90,9 +94,10 @@ def _reading(fitted: Fitted) -> Fitted:
     if len(found) == 1:
         return fitted
     options = {m + 1: f"Solution {m + 1} ({part.share:.0%})" for m, part in enumerate(found)}
-    chosen = controls.switch(
-        SOLUTION, "Show", options | {0: "Blended"}, label_visibility="collapsed"
-    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        options[0] = "Blended"
+        chosen = controls.switch(SOLUTION, "Solution", options, label_visibility="collapsed")
+        st.caption("Predictions, traces and comparisons always use all the draws.")
     return replace(fitted, fit=found[chosen - 1].fit) if chosen else fitted
 
 
@@ -106,7 +111,10 @@ def _suggestions(fitted: Fitted) -> None:
         _suggestion(fitted, "Drop weak terms", about, mx.drop_weak_terms)
     with right, explained():
         about = "Classify the rows, then add and remove terms by stepwise regression on AIC."
-        _suggestion(fitted, "Search stepwise", about, mx.suggest_terms)
+        result, names = st.container(), list(fitted.spec.source.table)
+        tried = controls.several(TRIED, "Columns to try", names, placeholder="all") or None
+        with result:
+            _suggestion(fitted, "Search stepwise", about, mx.suggest_terms, columns=tried)
     st.caption(
         "Refitting keeps this fit, so that the two meet under Compare. Stepwise search is "
         "generous, so drop weak terms after it. Terms chosen by looking at the data seem better "
@@ -115,14 +123,12 @@ def _suggestions(fitted: Fitted) -> None:
 
 
 def _suggestion(
-    fitted: Fitted, title: str, about: str, suggest: Callable[[mx.Fit], mx.RegressionMixture]
+    fitted: Fitted, title: str, about: str, suggest: Callable[..., Any], **options: Any
 ) -> None:
     st.subheader(title, anchor=False)
     st.caption(about)
-    model, before = (
-        state.remember(title, fitted.fit, partial(suggest, fitted.fit)),
-        fitted.fit.model,
-    )
+    model = state.remember(title, (fitted.fit, options), partial(suggest, fitted.fit, **options))
+    before = fitted.fit.model
     assert isinstance(before, mx.RegressionMixture)
     blocks = zip(model.layout.blocks.values(), before.layout.blocks.values(), strict=True)
     if all({*new.design.formula.terms} == {*old.design.formula.terms} for new, old in blocks):
@@ -187,8 +193,10 @@ _VIEWS: dict[str, tuple[Callable[[Fitted], None], bool]] = {
     "Coefficients": (mixtures.coefficients, True),
     "Residuals": (mixtures.residuals, True),
     "Checks": (mixtures.checks, True),
-    "Rows": (predictions.rows, True),
+    "Rows": (predictions.rows, False),
     "Centiles": (views.curves, False),
+    "Ranges": (ranges.ranges, False),
+    "Score cases": (cases.cases, False),
     "Traces": (mixtures.traces, False),
     "Suggestions": (_suggestions, True),
     "Compare": (_compare, False),

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from mixcore import limits
 from mixcore.analysis.membership import membership
 from mixcore.errors import MixcoreError, SettingError
 from mixcore.formulas import Design, Formula, Term, learn_design, parse, quote
@@ -124,6 +125,9 @@ def _candidates(
 ) -> list[Term]:
     terms = [term for block in model.layout.blocks.values() for term in block.design.formula.terms]
     require_columns(table, columns or [])
+    remedy = "Name the columns to try."
+    tried = len(table.columns if columns is None else columns)
+    limits.refuse_past(limits.STEPWISE_COLUMNS, tried, "columns in a stepwise search", remedy)
     gaps = model.data.dropna(subset=model.rows.table.columns).isna().any()
     for name in table.columns.drop_duplicates(keep=False) if columns is None else columns:
         if not isinstance(name, str) or name == model.response:

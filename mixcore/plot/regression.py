@@ -106,7 +106,7 @@ def residuals(fit: Fit, *, standardised: bool = False) -> go.Figure:
             theme.line(ends, [0, 0], colour=theme.GREY, width=1, hoverinfo="skip"),
         ]
     y = "standardised residual" if standardised else "residual"
-    size = {"height": 60 + 240 * len(contents), "margin": {"t": 30}} if len(contents) > 1 else {}
+    size = {"height": 60 + 260 * len(contents), "margin": {"t": 30}} if len(contents) > 1 else {}
     return theme.panels(contents, columns=1, x="fitted value", y=y, **size)
 
 

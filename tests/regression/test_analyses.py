@@ -27,6 +27,17 @@ def test_membership_needs_no_response_and_keeps_incomplete_rows(default_fit, vig
     np.testing.assert_allclose(blind["fitted_1"], found["fitted_1"])
 
 
+def test_predictions_ignore_the_response_and_agree_with_the_quantiles(default_fit, vignette):
+    rows = vignette.head(3).assign(a=[0.5, 2, np.nan])
+    found = mx.predict(default_fit, rows, level=0.8)
+    limits = mx.quantiles(default_fit, rows.head(2), probs=[0.1, 0.9])["value"]
+    np.testing.assert_allclose(found[["lower", "upper"]].head(2).to_numpy().ravel(), limits)
+    np.testing.assert_allclose(
+        found["mean"], mx.predict(default_fit, rows.drop(columns="y"))["mean"]
+    )
+    assert list(found["extrapolated"]) == [False, True, False]
+
+
 def test_a_far_outlier_goes_to_the_wider_component(default_fit, vignette):
     assert mx.membership(default_fit, vignette.head(1).assign(y=1e6))["q_2"].item() == 1
 

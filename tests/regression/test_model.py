@@ -131,10 +131,16 @@ def test_different_formulas_are_never_relabelled(default_fit):
 
 def test_spare_components_stay_finite_and_are_reported():
     table = pd.DataFrame({"y": special.ndtri((np.arange(200) + 0.5) / 200)})
-    fitted = fit(mx.RegressionMixture(["y ~ 1"] * 6, table))
+    fitted = fit(mx.RegressionMixture(["y ~ 1"] * 4, table))
     assert max(np.abs(values).max() for values in fitted.draws.values()) < 100
     assert "all but empty" in said(fitted)
     assert "ambiguous" in said(fitted)
+
+
+def test_chains_that_disagree_about_a_coefficient_are_reported(default_fit):
+    shifted = default_fit.draws["gate"] + np.array([0, 0, 0, 1.0])[:, None, None, None] * [0, 1, 0]
+    _, (caveat,) = default_fit.model.relabel({**default_fit.draws, "gate": shifted})
+    assert "'f' in gate" in caveat
 
 
 def test_a_separating_gate_stays_finite_and_is_reported():

@@ -1,10 +1,13 @@
 """The kernels, against the joint distribution and against scipy."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy import special, stats
 
 from mixcore.models.regression.gibbs import gibbs_update
+from mixcore.models.regression.modes import height_at
 from mixcore.models.regression.posterior import Posterior, log_posterior, new_batch
 from mixcore.models.regression.sweep import TRIAL_JUMPS, Modes, run_sweeps
 from tests.geweke import alarms, drift
@@ -33,11 +36,12 @@ def posterior(components, rows=8):
 
 
 def mixture(post, theta):
-    *parts, log_sds = np.split(theta, post.edges[1:])
-    lines = np.array([part @ post.columns[: len(part)] for part in parts])
-    passing = np.vstack([special.ndtr(lines[post.components :]), np.zeros(post.y.size)])
-    reached = np.vstack([np.ones(post.y.size), passing[:-1].cumprod(axis=0)])
-    return reached * (1 - passing), lines[: post.components], np.exp(log_sds)[:, None]
+    count, edges = post.components, post.edges.tolist()
+    lines = np.array([theta[a:b] @ post.columns[: b - a] for a, b in pairwise(edges)])
+    passing, weights = special.ndtr(lines[count:]), np.ones((count, post.y.size))
+    weights[1:] = passing.cumprod(axis=0)
+    weights[:-1] *= 1 - passing
+    return weights, lines[:count], np.exp(theta[-count:, None])
 
 
 def prior_draw(post, rng):
@@ -63,9 +67,11 @@ def whole_sweep(post, *, acceptance):
         [1.2, 1.6], np.eye(size)
     )
     modes = Modes(rng.normal(0, 0.3, (2, size)), factors, np.array([0.7, 0.3]))
-    tally = np.array([TRIAL_JUMPS, int(acceptance * TRIAL_JUMPS)])
+    tally = np.array([TRIAL_JUMPS, acceptance * TRIAL_JUMPS, 0.0])
     keep, out = np.zeros(3, dtype=bool), np.empty((0, size))
-    return lambda given, theta, rng: run_sweeps(given, modes, theta, tally, keep, out, rng)
+    return lambda given, theta, rng: run_sweeps(
+        given, modes, theta, height_at(given, theta), tally, keep, out, rng
+    )
 
 
 def gibbs_alone(post):
@@ -108,7 +114,7 @@ def test_the_guarded_sweep_samples_the_prior_times_the_likelihood_inside_the_gua
     thetas = np.array([prior_draw(post, rng) for _ in range(8_000)])
     parts = np.array(
         [
-            w * stats.norm._pdf((post.y - m) / s) / s
+            w * np.exp(-0.5 * ((post.y - m) / s) ** 2) / s
             for w, m, s in (mixture(post, t) for t in thetas)
         ]
     )
@@ -122,13 +128,13 @@ def test_the_guarded_sweep_samples_the_prior_times_the_likelihood_inside_the_gua
     effective = weights.sum() ** 2 / (weights**2).sum()
     error = ends.std(axis=0) * np.sqrt(1 / len(ends) + 1 / effective)
     assert (np.abs(ends.mean(axis=0) - np.average(thetas, 0, weights)) < 4 * error).all()
-    assert all(log_posterior(post, theta, new_batch(2), np.empty(0)) > -np.inf for theta in ends)
+    assert all(height_at(post, theta) > -np.inf for theta in ends)
 
 
 @pytest.mark.parametrize("components", [1, 2, 4])
 def test_the_density_and_gradient_agree_with_scipy(components):
     rng = np.random.default_rng(components)
-    post = posterior(components, rows=1100)._replace(y=rng.standard_t(3, 1100))
+    post = posterior(components, rows=2100)._replace(y=rng.standard_t(3, 2100))
 
     def oracle(theta):
         weights, means, sds = mixture(post, theta)

@@ -19,11 +19,15 @@ _ROWS_AT_ONCE = 20_000
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """Over the fitted rows, (X - centres) @ rotation has orthogonal columns of mean square one."""
+    """Over the fitted rows, (X - centres) @ rotation has orthogonal columns of mean square one.
+
+    `triangle` is the inverse of `rotation`.
+    """
 
     design: Design
     centres: np.ndarray
     rotation: np.ndarray
+    triangle: np.ndarray
 
     def __len__(self) -> int:
         return len(self.centres)
@@ -39,7 +43,7 @@ class Block:
         """Undo `to_coefficients` for draws shaped (draw, coefficient)."""
         centred = coefficients.copy()
         centred[:, 0] += coefficients @ self.centres
-        return linalg.solve_triangular(self.rotation, centred.T).T
+        return centred @ self.triangle.T
 
     def orthonormal(self, table: pd.DataFrame) -> np.ndarray:
         """The design in these coordinates, as (column, row)."""
@@ -71,7 +75,7 @@ def orthonormalise(design: Design, table: pd.DataFrame) -> Block:
     if aliased.any():
         raise FormulaError(_describe_alias(design, triangle, int(aliased.argmax())))
     triangle *= np.sign(np.diag(triangle))[:, None]
-    return Block(design, centres, linalg.solve_triangular(triangle, np.eye(len(columns))))
+    return Block(design, centres, linalg.lapack.dtrtri(triangle)[0], triangle)
 
 
 def _describe_alias(design: Design, triangle: np.ndarray, j: int) -> str:

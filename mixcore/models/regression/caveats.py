@@ -1,16 +1,18 @@
-"""What a reader of the coefficients must know, and which R-hat would not tell them."""
+"""What a reader of the coefficients must know, and the curves would not tell them."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from mixcore.models.base import Arrays
+from mixcore.models.base import Arrays, Parameters
 from mixcore.models.regression.draws import typical_weights
 from mixcore.models.regression.layout import Layout
 from mixcore.models.regression.priors import FlatPrior, WeakPrior
 
 _DOUBTFUL_LABELS = 0.1
 _RIVAL_SHARE = 0.02
+# In SDs, between the means of two chains: an R-hat of about 1.05.
+_CHAIN_GAP, _FEWEST_DRAWS = 0.8, 50
 # A gate whose probit moves this far over one SD of its predictors is all but a step.
 _STEEP = 4.0
 _DRAWS_CHECKED, _ROWS_CHECKED = 200, 2_000
@@ -32,12 +34,25 @@ def caveats(
     rivals = [f"{share:.0%}" for share in rival_shares(draws).values()]
     if len(rivals) > 1:
         yield (
-            f"The data support {len(rivals)} different ways to share the rows among the components "
-            f"({', '.join(rivals)} of the draws), and the coefficients and memberships blend them. "
-            "Curves and predictions rightly allow for each. Read the solutions one at a time "
-            "(mixcore.solutions), or try another number of components."
+            f"The data support {len(rivals)} different ways to share out the rows "
+            f"({', '.join(rivals)} of the draws). Predictions allow for each, but coefficients "
+            "blend them unless read one solution at a time (mixcore.solutions)."
         )
     yield from _gate_caveats(layout, prior, some)
+
+
+def disagreement(parameters: Parameters) -> Iterator[str]:
+    """Convergence is judged on curves, which can agree while coefficients do not."""
+    values = np.array(list(parameters.values()))
+    if values.shape[2] < _FEWEST_DRAWS:
+        return
+    gaps = np.ptp(values.mean(axis=2), axis=1) / (values.std(axis=2).mean(axis=1) + 1e-300)
+    if gaps.max() > _CHAIN_GAP:
+        block, term = list(parameters)[gaps.argmax()]
+        yield (
+            f"The chains disagree about some coefficients, most of all '{term}' in {block}, by "
+            f"{gaps.max():.1f} SDs. Draw more before reading them, or simplify the model."
+        )
 
 
 def rival_shares(draws: Arrays) -> dict[int, float]:

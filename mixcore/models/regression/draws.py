@@ -4,6 +4,8 @@ The draws are `comp1`... (coefficients), `sigma` (component), `gate` (stick, coe
 `solution`, the nearest of the modes that the chains move between.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -12,6 +14,7 @@ from mixcore.models.base import Arrays
 from mixcore.models.regression import labels
 from mixcore.models.regression.gate import stick_weights
 from mixcore.models.regression.layout import Layout
+from mixcore.numerics.compiler import kernel
 
 _TYPICAL_ROWS = 200
 _DRAWS_AT_ONCE = 2_000
@@ -26,19 +29,32 @@ def coefficients(layout: Layout, draws: Arrays) -> dict[str, np.ndarray]:
     }
 
 
-def mixture(layout: Layout, draws: Arrays, table: pd.DataFrame) -> Mixture:
-    count, blocks = len(layout.components), layout.blocks
-    designs = {block: block.design.columns(table).T for block in set(blocks.values())}
-    means = np.empty((len(table), count, len(draws["sigma"])))
-    eta = np.empty((len(table), count - 1, len(draws["sigma"])))
-    for j, (name, values) in enumerate(coefficients(layout, draws).items()):
-        out = means[:, j] if j < count else eta[:, j - count]
-        np.matmul(designs[blocks[name]], values.T, out=out)
-    if layout.shift:
-        means -= layout.shift
-    sds = np.empty_like(means)
-    sds[:] = draws["sigma"].T
-    return Mixture(stick_weights(eta), means, sds, layout.scale)
+def conditional(layout: Layout, draws: Arrays) -> Callable[[pd.DataFrame], Mixture]:
+    count, total = len(layout.components), len(draws["sigma"])
+    blocks = list(layout.blocks.values())
+    by_column = [np.array(values.T, order="C") for values in coefficients(layout, draws).values()]
+    sigmas = np.array(draws["sigma"].T, order="C")
+
+    def mixture(table: pd.DataFrame) -> Mixture:
+        designs = {block: block.design.columns(table) for block in set(blocks)}
+        means = np.full((len(table), count, total), -layout.shift)
+        eta = np.zeros((len(table), count - 1, total))
+        for j, (block, values) in enumerate(zip(blocks, by_column, strict=True)):
+            _add_lines(designs[block], values, *((means, j) if j < count else (eta, j - count)))
+        return Mixture(stick_weights(eta), means, np.tile(sigmas, (len(table), 1, 1)), layout.scale)
+
+    return mixture
+
+
+@kernel
+def _add_lines(columns: np.ndarray, values: np.ndarray, out: np.ndarray, k: int) -> None:
+    """Add design times coefficients to out[:, k]. Unlike BLAS, it skips a factor's many zeros."""
+    for i in range(len(out)):
+        for j in range(len(columns)):
+            line, by_draw, x = out[i, k], values[j], columns[j, i]
+            if x != 0:
+                for s in range(line.size):
+                    line[s] += x * by_draw[s]
 
 
 def typical_weights(layout: Layout, draws: Arrays, rows: int = _TYPICAL_ROWS) -> np.ndarray:
@@ -50,7 +66,9 @@ def typical_weights(layout: Layout, draws: Arrays, rows: int = _TYPICAL_ROWS) ->
         {name: values[start : start + _DRAWS_AT_ONCE] for name, values in draws.items()}
         for start in range(0, len(draws["sigma"]), _DRAWS_AT_ONCE)
     )
-    return np.concatenate([mixture(layout, part, some).weights.mean(axis=0).T for part in parts])
+    return np.concatenate(
+        [conditional(layout, part)(some).weights.mean(axis=0).T for part in parts]
+    )
 
 
 def relabelled(layout: Layout, draws: Arrays) -> tuple[Arrays, float]:

@@ -118,8 +118,8 @@ def lay_out(formulas: Sequence[str], gate: str, data: pd.DataFrame) -> Layout:
 
 
 def _blocks(formulas: list[Formula], table: pd.DataFrame) -> list[Block]:
-    """Formulas with the same terms, in whatever order, share one block."""
-    keys = [(formula.intercept, frozenset(formula.terms)) for formula in formulas]
+    """Components with the same terms, in whatever order, share one block."""
+    keys = [(f.response, f.intercept, frozenset(f.terms)) for f in formulas]
     designs = {key: learn_design(formulas[keys.index(key)], table) for key in dict.fromkeys(keys)}
     megabytes = 8e-6 * len(table) * sum(len(design.names) for design in designs.values())
     remedy = "Use fewer terms or rows."

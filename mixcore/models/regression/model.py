@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -14,10 +14,10 @@ from mixcore import limits
 from mixcore.errors import DataError, FormulaError, SettingError
 from mixcore.mixture import Mixture
 from mixcore.models.base import Arrays, Model, Parameters
-from mixcore.models.regression.caveats import caveats
-from mixcore.models.regression.draws import coefficients, mixture, relabelled
+from mixcore.models.regression.caveats import caveats, disagreement
+from mixcore.models.regression.draws import coefficients, conditional, relabelled
 from mixcore.models.regression.layout import Layout, lay_out
-from mixcore.models.regression.modes import design_of, distances, find_modes
+from mixcore.models.regression.modes import design_of, distances, find_modes, height_at
 from mixcore.models.regression.posterior import Posterior
 from mixcore.models.regression.priors import FlatPrior, WeakPrior
 from mixcore.models.regression.sweep import Modes, in_units, run_sweeps
@@ -133,7 +133,8 @@ class RegressionMixture:
     ) -> dict[str, np.ndarray]:
         modes, post = Modes(*(state[name] for name in Modes._fields)), self._posterior
         thetas = np.empty((int(keep.sum()), state["theta"].size))
-        run_sweeps(post, modes, state["theta"], state["tally"], keep, thetas, rng)
+        theta, height, tally = state["theta"], state["height"], state["tally"]
+        height[0] = run_sweeps(post, modes, theta, height[0], tally, keep, thetas, rng)
         *parts, sigmas = np.split(in_units(thetas, *self._units), post.edges[1:], axis=1)
         draws = {f"comp{k + 1}": part for k, part in enumerate(parts[: post.components])}
         if post.components > 1:
@@ -142,13 +143,14 @@ class RegressionMixture:
         return {**draws, "sigma": sigmas, "solution": solution}
 
     def conditional(self, draws: Arrays) -> Callable[[pd.DataFrame], Mixture]:
-        return partial(mixture, self.layout, draws)
+        return conditional(self.layout, draws)
 
     def relabel(self, draws: Arrays) -> tuple[Arrays, list[str]]:
         flat = {name: np.concatenate(values) for name, values in draws.items()}
         agreed, doubtful = relabelled(self.layout, flat)
         by_chain = {name: values.reshape(draws[name].shape) for name, values in agreed.items()}
-        return by_chain, list(caveats(self.layout, self._prior, agreed, doubtful))
+        found = caveats(self.layout, self._prior, agreed, doubtful)
+        return by_chain, [*found, *disagreement(self.parameters(by_chain))]
 
     def parameters(self, draws: Arrays) -> Parameters:
         found = {}
@@ -164,7 +166,8 @@ class RegressionMixture:
         return {name: value for name, value in vars(self).items() if name != "_posterior"}
 
     def _state(self, theta: np.ndarray) -> dict[str, np.ndarray]:
-        return {"theta": theta, "tally": np.zeros(2, dtype=np.int64), **self._modes._asdict()}
+        height, tally = np.array([height_at(self._posterior, theta)]), np.array([0.0, 0.0, 1.0])
+        return {"theta": theta, "height": height, "tally": tally, **self._modes._asdict()}
 
     @property
     def _prior(self) -> WeakPrior | FlatPrior:

@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 from scipy import optimize, special
+from threadpoolctl import threadpool_limits
 
 from mixcore.models.regression.gibbs import gibbs_update
 from mixcore.models.regression.posterior import BATCH, Posterior, log_posterior, new_batch, weigh
@@ -36,23 +37,13 @@ def find_modes(post: Posterior, kinds: Sequence[int]) -> Modes:
 
     The search has its own fixed generator: its result belongs to the model and not to a run.
     """
-    rng = np.random.default_rng(0)
-    some = _some_rows(post, rng)
-    peaks = [_explore(some, labels, rng) for labels in _partitions(some, rng)]
-    for _ in range(post.components - 1):
-        best = max(peaks, key=lambda peak: peak.height)
-        peaks += [_explore(some, labels, rng) for labels in _swaps(some, best)]
-        if max(peak.height for peak in peaks) < best.height + 1:
-            break
-    peaks = _distinct(some, peaks, kinds)
-    if some is not post:
-        peaks = _distinct(some, [_climb(post, peak.theta) for peak in peaks], kinds)
-    factors = np.array([_curvature_factor(post, peak.theta) for peak in peaks])
-    volumes = -np.log(np.diagonal(factors, axis1=1, axis2=2)).sum(axis=1)
-    masses = np.array([peak.height for peak in peaks]) + volumes
-    order = [m for m in np.argsort(-masses) if masses[m] > masses.max() - _NEGLIGIBLE]
-    centres = np.array([peak.theta for peak in peaks])
-    return Modes(centres[order], factors[order], special.softmax(masses[order]))
+    # The optimiser makes thousands of tiny LAPACK calls, which threads slow severalfold.
+    with threadpool_limits(1, "blas"):
+        return _weigh_peaks(post, _search(post, kinds, np.random.default_rng(0)))
+
+
+def height_at(post: Posterior, theta: np.ndarray) -> float:
+    return log_posterior(post, theta, new_batch(post.components), np.empty(0))
 
 
 def distances(modes: Modes, thetas: np.ndarray) -> np.ndarray:
@@ -63,6 +54,30 @@ def distances(modes: Modes, thetas: np.ndarray) -> np.ndarray:
 def design_of(post: Posterior, block: int) -> np.ndarray:
     first = post.first_column[block]
     return post.columns[first : first + post.edges[block + 1] - post.edges[block]]
+
+
+def _search(post: Posterior, kinds: Sequence[int], rng: np.random.Generator) -> list[_Peak]:
+    some = _some_rows(post, rng)
+    peaks = [_explore(some, labels, rng) for labels in _partitions(some, rng)]
+    for _ in range(post.components - 1):
+        best = max(peaks, key=lambda peak: peak.height)
+        peaks += [_explore(some, labels, rng) for labels in _swaps(some, best)]
+        if max(peak.height for peak in peaks) < best.height + 1:
+            break
+    peaks = _distinct(some, peaks, kinds)
+    if some is post:
+        return peaks
+    return _distinct(some, [_climb(post, peak.theta) for peak in peaks], kinds)
+
+
+def _weigh_peaks(post: Posterior, peaks: list[_Peak]) -> Modes:
+    """Each peak's share of the posterior, by Laplace's approximation."""
+    factors = np.array([_curvature_factor(post, peak.theta) for peak in peaks])
+    volumes = -np.log(np.diagonal(factors, axis1=1, axis2=2)).sum(axis=1)
+    masses = np.array([peak.height for peak in peaks]) + volumes
+    order = [m for m in np.argsort(-masses) if masses[m] > masses.max() - _NEGLIGIBLE]
+    centres = np.array([peak.theta for peak in peaks])
+    return Modes(centres[order], factors[order], special.softmax(masses[order]))
 
 
 def _height_and_slope(post: Posterior, theta: np.ndarray) -> tuple[float, np.ndarray]:
@@ -134,7 +149,7 @@ def _climb(post: Posterior, theta: np.ndarray) -> _Peak:
     options = {"maxfun": 300, "gtol": 1e-3, "ftol": 0.0}
     found = optimize.minimize(depth, 0 * theta, jac=True, method="L-BFGS-B", options=options)
     top = theta + widths * found.x
-    ruled_out = log_posterior(post, top, new_batch(post.components), np.empty(0)) == -np.inf
+    ruled_out = height_at(post, top) == -np.inf
     return _Peak(top, -found.fun - 1e9 * ruled_out)
 
 

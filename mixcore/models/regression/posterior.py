@@ -14,7 +14,8 @@ from mixcore.numerics.compiler import kernel, summing_kernel
 from mixcore.numerics.special import exp, mills_ratio, normal_density
 
 # Rows handled at a time, so that the work stays in the cache however long the table is.
-BATCH = 512
+# Shorter runs defeat prefetching, and a power of two makes the work arrays share cache lines.
+BATCH = 2_040
 
 
 class Posterior(NamedTuple):

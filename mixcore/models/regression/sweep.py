@@ -40,26 +40,33 @@ def run_sweeps(
     post: Posterior,
     modes: Modes,
     theta: np.ndarray,
+    height: float,
     tally: np.ndarray,
     keep: np.ndarray,
     out: np.ndarray,
     rng: np.random.Generator,
-) -> None:
+) -> float:
     """Update `theta` once per entry of `keep`, recording it in `out` where that is true.
 
-    `tally` counts the trial jumps made and accepted.
+    `height` is the log posterior at `theta`, and the new one is returned. `tally` holds the trial
+    jumps made, those accepted, and the credit towards the other moves.
     """
     batch, gradient, kept = new_batch(len(post.edges) // 2), np.empty(theta.size), 0
-    height, proposal = log_posterior(post, theta, batch, gradient[:0]), np.empty(theta.size)
+    proposal = np.empty(theta.size)
+    # The more rows to a parameter, the closer the posterior is to normal.
+    freedom = 4 + 2 * theta.size + post.y.size / (10 * theta.size)
     for wanted in keep:
         for _ in range(_JUMPS):
-            odds = _propose(modes, theta, proposal, rng)
+            odds = _propose(modes, theta, proposal, freedom, rng)
             reached = log_posterior(post, proposal, batch, gradient[:0])
             accepted = _accept(theta, proposal, reached - height + odds, rng)
             height = reached if accepted else height
             if tally[0] < TRIAL_JUMPS:
                 tally[0], tally[1] = tally[0] + 1, tally[1] + accepted
-        if rng.random() < max((_GOOD - tally[1] / tally[0]) / (_GOOD - _POOR), _LEAST_EFFORT):
+        effort = (_GOOD - tally[1] / tally[0]) / (_GOOD - _POOR)
+        tally[2] += min(max(effort, _LEAST_EFFORT), 1.0)
+        if tally[2] >= 1:
+            tally[2] -= 1
             for j in range(theta.size):
                 proposal[j] = theta[j]
             gibbs_update(post, proposal, batch, rng)
@@ -74,6 +81,7 @@ def run_sweeps(
             for j in range(theta.size):
                 out[kept, j] = theta[j]
             kept += 1
+    return height
 
 
 @kernel
@@ -142,11 +150,10 @@ def _glide(
 
 @kernel
 def _propose(
-    modes: Modes, theta: np.ndarray, proposal: np.ndarray, rng: np.random.Generator
+    modes: Modes, theta: np.ndarray, proposal: np.ndarray, freedom: float, rng: np.random.Generator
 ) -> float:
     """Draw from Student's t at some mode, and return the log ratio of proposal densities."""
     size, m = theta.size, _pick(modes, rng)
-    freedom = 2.0 * size + 4
     spread = math.sqrt(freedom / 2 / rng.standard_gamma(freedom / 2))
     for j in range(size):
         proposal[j] = spread * rng.standard_normal()
