@@ -84,7 +84,10 @@ def relabelled(layout: Layout, draws: Arrays) -> tuple[Arrays, float]:
     order, certainty = labels.match_labels(features, orders)
     doubtful = certainty < 0.95
     if not follows.all():
-        doubtful |= ~labels.gate_can_follow(order, constant_gate=False)
+        # The earlier components cannot be renumbered, so any draw that swaps them is in doubt.
+        roles = np.argsort(order, axis=1)[:, :-2]
+        seen, counts = np.unique(roles, axis=0, return_counts=True)
+        doubtful |= (roles != seen[counts.argmax()]).any(axis=1)
         order, _ = labels.match_labels(features, orders[follows])
     levels = np.take_along_axis(features[..., 2], order, axis=1).mean(axis=0)
     order = order[:, max(orders[follows], key=lambda final: levels[final] @ np.arange(len(levels)))]
