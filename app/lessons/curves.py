@@ -107,8 +107,9 @@ def smoothing() -> None:
     truth = mx.lab.Scenario(shape="waves", rows=150)
     with picture:
         fit = fitted("smoothing", prior, lambda: mx.Smoother("y ~ x", truth.table(), prior=prior))
-        figure("lesson-smoothing", mx.plot.lab.truth, fit, truth, probs=(), height=_HEIGHT)
-    trend = mx.lab.accuracy(fit, truth, probs=()).iloc[0]
+        errors = mx.lab.against_truth(fit, truth, probs=())
+        figure("lesson-smoothing", mx.plot.lab.truth, errors, height=_HEIGHT)
+    trend = errors.accuracy.iloc[0]
     box.caption(
         f"The error is {trend['error']:.2f}, and the band holds the truth at "
         f"{trend['coverage']:.0%} of x."

@@ -14,8 +14,8 @@ from .sensitivities import sensitivity as sensitivity
 from .sweeps import Sweep as Sweep
 from .sweeps import run_sweep as run_sweep
 from .sweeps import sweep as sweep
-from .truth import accuracy as accuracy
-from .truth import errors as errors
+from .truth import Errors as Errors
+from .truth import against_truth as against_truth
 from .variation import differences as differences
 from .variation import hyperparameters as hyperparameters
 from .variation import label as label

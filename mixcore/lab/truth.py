@@ -1,6 +1,7 @@
 """A fit against the truth of the scenario that made its table."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,30 @@ from mixcore.sampling.convergence import rhat_and_ess
 from mixcore.sampling.fit import Fit
 
 
+@dataclass(frozen=True, eq=False)
+class Errors:
+    """`table` is that of `curves`, with the `truth`, the `error` and whether the band `covers`."""
+
+    model: Model
+    level: float
+    table: pd.DataFrame
+
+    @property
+    def accuracy(self) -> pd.DataFrame:
+        """Each curve's root mean square `error`, and its band's `coverage` and mean `width`.
+
+        `coverage` is the share of x at which the band holds the truth. Errors at neighbouring x
+        go together, so on one table it can be far from `level` even when the bands are right.
+        """
+        parts = {
+            "error": self.table["error"] ** 2,
+            "coverage": self.table["covers"],
+            "width": self.table["upper"] - self.table["lower"],
+        }
+        means = pd.DataFrame(parts).groupby(self.table["curve"], sort=False).mean()
+        return means.assign(error=np.sqrt(means["error"])).reset_index()
+
+
 def require_truth(model: Model, truth: Scenario) -> None:
     if not isinstance(truth, Scenario):
         raise SettingError(f"truth must be a mixcore.lab.Scenario, not {type(truth).__name__}.")
@@ -20,37 +45,18 @@ def require_truth(model: Model, truth: Scenario) -> None:
         raise SettingError("A scenario's truth is about y given x, so fit 'y ~ x' to its table.")
 
 
-def errors(
+def against_truth(
     fit: Fit, truth: Scenario, *, probs: Sequence[float] = PROBS, level: float = 0.9
-) -> pd.DataFrame:
-    """The table of `curves`, with the `truth`, the `error` and whether the band `covers` it."""
+) -> Errors:
+    """Set a fit's trend and quantiles beside those of the scenario that made its table."""
     require_truth(fit.model, truth)
     table = curves(fit, probs=probs, level=level)
     x = table["x"][table["curve"] == TREND]
     known = {TREND: truth.trend(x)} | {curve_name(p): truth.quantiles(x, [p])[:, 0] for p in probs}
     table["truth"] = np.concatenate(list(known.values()))
-    return table.assign(
-        error=table["value"] - table["truth"],
-        covers=table["truth"].between(table["lower"], table["upper"]),
-    )
-
-
-def accuracy(
-    fit: Fit, truth: Scenario, *, probs: Sequence[float] = PROBS, level: float = 0.9
-) -> pd.DataFrame:
-    """Each curve's root mean square `error`, and its band's `coverage` and mean `width`.
-
-    `coverage` is the share of x at which the band holds the truth. Errors at neighbouring x go
-    together, so on one table it can be far from `level` even when the bands are right.
-    """
-    table = errors(fit, truth, probs=probs, level=level)
-    parts = {
-        "error": table["error"] ** 2,
-        "coverage": table["covers"],
-        "width": table["upper"] - table["lower"],
-    }
-    means = pd.DataFrame(parts).groupby(table["curve"], sort=False).mean()
-    return means.assign(error=np.sqrt(means["error"])).reset_index()
+    table["error"] = table["value"] - table["truth"]
+    table["covers"] = table["truth"].between(table["lower"], table["upper"])
+    return Errors(fit.model, level, table)
 
 
 def trend_error(fit: Fit, truth: Scenario) -> tuple[float, float]:

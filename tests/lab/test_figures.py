@@ -21,12 +21,13 @@ def named(figure, name):
 
 def test_the_truth_and_the_fit_are_drawn_as_computed():
     fit = quick(mx.Smoother("y ~ x", TABLE))
-    figure = mx.plot.lab.truth(fit, TRUTH)
+    errors = mx.lab.against_truth(fit, TRUTH)
+    figure = mx.plot.lab.truth(errors)
     true, fitted = named(figure, "Truth"), named(figure, "Trend, 90% band")
     np.testing.assert_allclose(true.y, TRUTH.trend(true.x))
     np.testing.assert_allclose(fitted.y, mx.trend(fit, fitted.x)["mean"])
-    marks = [trace for trace in mx.plot.lab.errors(fit, TRUTH).data if trace.mode == "markers"]
-    assert sum(len(trace.x) for trace in marks) == (~mx.lab.errors(fit, TRUTH).covers).sum()
+    marks = [trace for trace in mx.plot.lab.errors(errors).data if trace.mode == "markers"]
+    assert sum(len(trace.x) for trace in marks) == (~errors.table.covers).sum()
 
 
 def test_a_sweep_is_drawn_with_two_standard_errors_and_a_panel_for_each_setting():

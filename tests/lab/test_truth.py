@@ -19,7 +19,7 @@ def test_the_error_of_a_line_is_that_of_least_squares():
     gaps = np.polyval(np.polyfit(table.x, table.y, 1), x) - LINE.trend(x)
     error, monte_carlo = trend_error(fit, LINE)
     assert error == pytest.approx(np.sqrt(np.mean(gaps**2)), abs=4 * monte_carlo)
-    assert mx.lab.accuracy(fit, LINE).set_index("curve").error["trend"] == pytest.approx(error)
+    assert mx.lab.against_truth(fit, LINE).accuracy.error[0] == pytest.approx(error)
 
 
 def test_the_monte_carlo_error_matches_the_spread_over_seeds():
@@ -30,7 +30,9 @@ def test_the_monte_carlo_error_matches_the_spread_over_seeds():
 
 def test_a_shifted_fit_errs_by_the_shift_and_covers_nothing():
     table = LINE.table()
-    right, shifted = (mx.lab.errors(line_fit(table.assign(y=table.y + s)), LINE) for s in (0, 2))
+    right, shifted = (
+        mx.lab.against_truth(line_fit(table.assign(y=table.y + s)), LINE).table for s in (0, 2)
+    )
     np.testing.assert_allclose(shifted.error - right.error, 2, atol=0.02)
     assert right.covers.any() and not shifted.covers.any()
     assert list(right.curve.unique()) == ["trend", "10% centile", "50% centile", "90% centile"]
@@ -40,7 +42,7 @@ def test_a_shifted_fit_errs_by_the_shift_and_covers_nothing():
 def test_a_truth_about_other_columns_is_refused():
     fit = mx.sample(mx.Smoother("x ~ y", LINE.table(), components=1), draws=10, seed=1)
     with pytest.raises(mx.SettingError, match="y ~ x"):
-        mx.lab.errors(fit, LINE)
+        mx.lab.against_truth(fit, LINE)
 
 
 def test_curves_keep_their_layout_whatever_the_columns_are_called():

@@ -1,7 +1,6 @@
 """The prior, the fit and its error against the truth, on one screen."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -49,37 +48,36 @@ def _prior(bench: Bench) -> None:
 
 
 def _posterior(fitted: Fitted) -> None:
-    fit = fitted.fit
+    fit, level = fitted.fit, view.level()
     truth = simulation.truth(fitted.spec.source, fit.model)
-    options: dict[str, Any] = {"probs": _PROBS, "level": view.level()}
     left, right = st.columns([3, 2] if truth else [2, 1])
-    with left:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown("**The fit, with its 10% and 90% centiles**", width="stretch")
-            pins.button(fitted)
-        if truth:
-            figure("fit", mx.plot.lab.truth, fit, truth, height=_HEIGHT, **options)
-        else:
-            figure("fit", mx.plot.curves, fit, height=_HEIGHT, **options)
-    with right:
-        if truth:
-            with st.container(height=40, border=False, vertical_alignment="center"):
-                st.markdown("**Error against the truth**")
-            figure("errors", mx.plot.lab.errors, fit, truth, **options)
-        else:
+    with left, st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**The fit, with its 10% and 90% centiles**", width="stretch")
+        pins.button(fitted)
+    if truth is None:
+        with left:
+            figure("fit", mx.plot.curves, fit, probs=_PROBS, level=level, height=_HEIGHT)
+        with right:
             _invitation()
-    if truth:
-        _accuracy(fit, truth, options)
+        return
+    measure = partial(mx.lab.against_truth, fit, truth, probs=_PROBS, level=level)
+    errors = state.remember("errors", (fit, level), measure)
+    with left:
+        figure("fit", mx.plot.lab.truth, errors, height=_HEIGHT)
+    with right:
+        with st.container(height=40, border=False, vertical_alignment="center"):
+            st.markdown("**Error against the truth**")
+        figure("errors", mx.plot.lab.errors, errors)
+    _accuracy(errors)
 
 
-def _accuracy(fit: mx.Fit, truth: mx.lab.Scenario, options: dict[str, Any]) -> None:
-    measure = partial(mx.lab.accuracy, fit, truth, **options)
+def _accuracy(errors: mx.lab.Errors) -> None:
     left, right = st.columns([2, 3])
     with left:
-        table.table("accuracy", state.remember("accuracy", (fit, options), measure))
+        table.table("accuracy", errors.accuracy)
     right.caption(
         "**Error** is the root mean square distance from the truth. **Coverage** is the share of x "
-        f"at which the {options['level']:.0%} band holds the truth; pink marks show where it does "
+        f"at which the {errors.level:.0%} band holds the truth; pink marks show where it does "
         "not. **Width** is that band's mean width. One table's coverage is noisy, so try several "
         "data seeds."
     )

@@ -17,8 +17,6 @@ from mixcore.plot.theme import Trace
 # The first sweeps are shown in their two halves.
 _HALVED_SWEEPS = 3
 _FRAME_MILLISECONDS = 160
-# A frame that outlasts any visit, so that playing stops after one.
-_HELD_MILLISECONDS = 10**9
 _CURRENT, _AVERAGE = theme.GREY, "#e0344b"
 _ON_WEIGHTS: dict[str, Any] = {"xaxis": "x2", "yaxis": "y2"}
 _ON_TRACE: dict[str, Any] = {"xaxis": "x3", "yaxis": "y3"}
@@ -30,13 +28,17 @@ def gibbs(recording: Recording) -> go.Figure:
     x, y = (recording.points[name] for name in (model.predictors[0], model.response))
     middle = trends[trends["x"] == trends["x"].iloc[len(trends) // 2]]
     states = [_state(recording, curve, middle) for _, curve in trends.groupby("sweep")]
+    script = list(_script(recording))
+    names = [name for name, *_ in script]
     frames = [
         {
             "name": name,
             "data": [{"marker": {"color": recording.labels[labelled]}}, *states[drawn]],
-            "layout": {"title": {"text": words}},
+            "layout": {"title": {"text": words}, "updatemenus": [{"buttons": _buttons(following)}]},
         }
-        for name, words, labelled, drawn in _script(recording)
+        for (name, words, labelled, drawn), following in zip(
+            script, names[1:] + names[:1], strict=True
+        )
     ]
     count = recording.fit.draws["weights"].shape[-1]
     shades = [theme.GREY, *map(theme.colour, range(count))]
@@ -48,12 +50,12 @@ def gibbs(recording: Recording) -> go.Figure:
         "cmax": count,
     }
     points = theme.points(x, y, marker=marker, hoverinfo="skip")
-    layout = _layout(recording, middle) | _controls([frame["name"] for frame in frames])
-    layout["title"] |= frames[0]["layout"]["title"]
+    layout = _layout(recording, middle) | _controls(names)
+    layout["title"]["text"] = script[0][1]
     return theme.figure([points, *states[0]], frames=frames, **layout)
 
 
-def _script(recording: Recording) -> Iterator[tuple[Any, str, int, int]]:
+def _script(recording: Recording) -> Iterator[tuple[str, str, int, int]]:
     """Each frame's name and caption, and the sweeps whose labels and components it shows."""
     yield "0", "Start: ellipses dropped on random points", 0, 0
     for sweep in range(1, len(recording.labels)):
@@ -134,36 +136,43 @@ def _layout(recording: Recording, middle: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def _controls(names: list[Any]) -> dict[str, Any]:
-    def animate(label: str, frames: Any, milliseconds: int) -> dict[str, Any]:
-        options = {
-            "mode": "immediate",
-            "fromcurrent": True,
-            "frame": {"duration": milliseconds, "redraw": True},
-            "transition": {"duration": 0},
-        }
-        return {"label": label, "method": "animate", "args": [frames, options]}
+def _animate(label: str, frames: list[Any] | None, milliseconds: int = 0) -> dict[str, Any]:
+    """A control that shows the named frames, or with None all that remain."""
+    options = {
+        "mode": "immediate",
+        "fromcurrent": True,
+        "frame": {"duration": milliseconds, "redraw": True},
+        "transition": {"duration": 0},
+    }
+    return {"label": label, "method": "animate", "args": [frames, options]}
 
-    buttons = [
-        animate("Play", None, _FRAME_MILLISECONDS),
-        animate("Pause", [None], 0),
-        animate("Step", None, _HELD_MILLISECONDS),
+
+def _buttons(following: str) -> list[dict[str, Any]]:
+    """Plotly cannot step, so each frame points the Step button at the one that follows it."""
+    return [
+        _animate("Play", None, _FRAME_MILLISECONDS),
+        _animate("Pause", [None]),
+        _animate("Step", [following]),
     ]
-    above = {"y": 1, "yanchor": "bottom"}
+
+
+def _controls(names: list[str]) -> dict[str, Any]:
     menu = {
         "type": "buttons",
         "direction": "left",
-        "buttons": buttons,
+        "buttons": _buttons(names[1]),
         "showactive": False,
         "bgcolor": "#e8f2fa",
         "bordercolor": theme.BLUE,
         "font": {"color": "#14598a"},
         "x": 0,
         "xanchor": "left",
+        "y": 1,
+        "yanchor": "bottom",
         "pad": {"b": 6},
     }
     slider = {
-        "steps": [animate(name, [name], 0) for name in names],
+        "steps": [_animate(name, [name]) for name in names],
         "currentvalue": {"visible": False},
         "font": {"color": "rgba(0,0,0,0)", "size": 1},
         "ticklen": 0,
@@ -176,4 +185,4 @@ def _controls(names: list[Any]) -> dict[str, Any]:
     }
     legend = {"x": 1, "xanchor": "right", "y": 1, "yanchor": "top", "orientation": "v"}
     legend |= {"bgcolor": "rgba(0,0,0,0)", "font": {"size": 12}}
-    return {"updatemenus": [menu | above], "sliders": [slider], "legend": legend}
+    return {"updatemenus": [menu], "sliders": [slider], "legend": legend}

@@ -6,21 +6,22 @@ import plotly.graph_objects as go
 
 import mixcore as mx
 from mixcore.errors import SettingError
-from mixcore.lab.lines import PROBS, TREND
+from mixcore.lab.lines import TREND
 from mixcore.lab.scenarios import Scenario
 from mixcore.lab.sensitivities import Sensitivity
-from mixcore.lab.truth import require_truth
+from mixcore.lab.truth import Errors, require_truth
 from mixcore.plot import theme
 from mixcore.plot.lab import parts
 from mixcore.sampling.fit import Fit
 
+# Enough for lines without bands, and few enough to redraw several fits as a slider moves.
+_OVERLAY_DRAWS = 250
 
-def truth(
-    fit: Fit, truth: Scenario, *, probs: Sequence[float] = PROBS, level: float = 0.9
-) -> go.Figure:
+
+def truth(found: Errors) -> go.Figure:
     """The fitted trend and centiles, with the true ones dashed."""
-    trend, centiles = parts.split(mx.lab.errors(fit, truth, probs=probs, level=level))
-    name = f"Trend, {theme.percent(level)} band"
+    trend, centiles = parts.split(found.table)
+    name = f"Trend, {theme.percent(found.level)} band"
     traces = [
         *parts.bands(trend, colour=theme.ORANGE),
         *parts.lines(centiles, "value", name="Centiles", colour=theme.BLUE, width=1.3),
@@ -28,14 +29,12 @@ def truth(
         *parts.lines(centiles, "truth", width=1.2, **parts.TRUTH_STYLE),
         *parts.lines(trend, "truth", name="Truth", width=2.5, **parts.TRUTH_STYLE),
     ]
-    return parts.over_rows(fit.model, traces)
+    return parts.over_rows(found.model, traces)
 
 
-def errors(
-    fit: Fit, truth: Scenario, *, probs: Sequence[float] = PROBS, level: float = 0.9
-) -> go.Figure:
+def errors(found: Errors) -> go.Figure:
     """Each curve and its band less the truth, with marks wherever the band misses it."""
-    table = mx.lab.errors(fit, truth, probs=probs, level=level)
+    table = found.table.copy()
     table[["lower", "upper"]] = table[["lower", "upper"]].sub(table["truth"], axis=0)
     contents = {}
     for name, curve in table.groupby("curve", sort=False):
@@ -58,7 +57,8 @@ def overlay(
         raise SettingError("Give one or more fits, all of the same response and predictors.")
     traces = []
     for index, (fit, name) in enumerate(zip(fits, mx.lab.differences(fits), strict=True)):
-        trend, centiles = parts.split(mx.lab.curves(fit, probs=probs))
+        light = mx.thinned(fit, draws=max(1, _OVERLAY_DRAWS // fit.chains))
+        trend, centiles = parts.split(mx.lab.curves(light, probs=probs))
         colour = theme.colour(index + (truth is not None and index >= 2))  # Green is the truth's.
         own = [
             *parts.lines(trend, "value", name=name, colour=colour, width=2.5),
