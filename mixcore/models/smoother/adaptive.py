@@ -19,7 +19,12 @@ from mixcore.models.smoother import components
 from mixcore.models.smoother.components import MixtureArrays, record
 from mixcore.models.smoother.labels import LabelSpace, tally, update_labels
 from mixcore.models.smoother.layout import Layout
-from mixcore.models.smoother.residual_components import ResidualPrior, update_components
+from mixcore.models.smoother.residual_components import (
+    ResidualPrior,
+    tilt,
+    update_centred_weights,
+    update_components,
+)
 from mixcore.models.smoother.shared_curves import (
     Curve,
     evaluate,
@@ -28,9 +33,16 @@ from mixcore.models.smoother.shared_curves import (
     update_trend,
 )
 from mixcore.models.smoother.splines import Design, RoughnessPrior, Splines
-from mixcore.models.smoother.weights import WeightPrior, update_weights
+from mixcore.models.smoother.weights import WeightPrior
 from mixcore.numerics.compiler import kernel
 
+_CURVES = ("trend", "spread")
+# Components mix more slowly than the curves and cost less, so they get extra turns.
+_COMPONENT_ROUNDS = 2
+_STARTING_COMPONENTS = 3
+# Local components are held back at first, so that the trend settles on the bulk of the data.
+_SETTLING_SWEEPS = 100
+# The change in log roughness at either end of the smoothness slider.
 _SLIDER_REACH = 14.0
 _LEARNING_ROWS, _LEARNING_SWEEPS = 10_000, 600
 
@@ -41,10 +53,12 @@ class State(NamedTuple):
     roots: np.ndarray
     concentration: np.ndarray
     occupied: np.ndarray
+    order: np.ndarray
     trend: np.ndarray
     spread: np.ndarray
     trend_roughness: np.ndarray
     spread_roughness: np.ndarray
+    settling: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,40 +72,43 @@ class AdaptiveSampler:
     smoothness: float
 
     def draw_prior(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
-        size = self.x.shape[1] + 1
-        means = np.zeros((self.components, size))
-        roots = np.tile(np.eye(size), (self.components, 1, 1))
-        no_rows = np.zeros((self.components, size + 1, size + 1))
-        # With no rows the update forgets its start geometrically, by half or more each time.
-        for _ in range(30):
-            update_components(no_rows, self.residual_prior, means, roots, rng)
-        state = self.weights.draw(self.components, rng) | {
+        size, prior = len(self.covariates) + 1, self.residual_prior
+        means, roots = np.zeros((self.components, size)), self._plain_roots(self.components)
+        no_rows, untilted = np.zeros((self.components, size + 1, size + 1)), np.zeros(len(means))
+        while True:
+            # With no rows, each update forgets most of what the last one left.
+            for _ in range(12):
+                update_components(no_rows, prior, untilted, means, roots, rng)
+            state = self.weights.draw(self.components, rng)
+            if tilt(prior, state["weights"], means) < rng.standard_exponential():
+                break
+        state |= {
             "means": means,
             "roots": roots,
             "occupied": np.zeros(1),
+            "settling": np.zeros(1),
             "labels": np.zeros(len(self.y), np.uint8),
         }
-        for name, prior in zip(("trend", "spread"), self.roughness_priors, strict=True):
-            roughness, coefficients = prior.draw(rng)
+        for name, curve_prior in zip(_CURVES, self.roughness_priors, strict=True):
+            roughness, coefficients = curve_prior.draw(rng)
             if self._held_roughness:
                 roughness = self._held_roughness[name].copy()
-                coefficients = prior.draw_coefficients(roughness, rng)
+                coefficients = curve_prior.draw_coefficients(roughness, rng)
             state |= {name: coefficients, f"{name}_roughness": roughness}
         return state
 
     def start(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
         """The pilot curves, with components and roughness scattered about them."""
         state = self.draw_prior(rng)
-        count = min(self.components, 3)
+        count = min(self.components, _STARTING_COMPONENTS)
+        state["settling"][0] = _SETTLING_SWEEPS
         state["weights"][:] = 1e-300
         state["weights"][:count] = 1 / count
-        state["roots"][:count] = np.eye(self.x.shape[1] + 1)
+        state["roots"][:count] = self._plain_roots(count)
         state["means"][:count] = 0
         state["means"][:count, -1] = rng.normal(0, 0.5, count)
         pilots = self.layout.pilot_trend, self.layout.pilot_spread
-        for name, pilot, level in zip(
-            ("trend", "spread"), pilots, self.layout.pilot_roughness, strict=True
-        ):
+        for name, pilot, level in zip(_CURVES, pilots, self.layout.pilot_roughness, strict=True):
             state[name] = pilot.copy()
             if not self._held_roughness:
                 state[f"{name}_roughness"][:] = 0
@@ -108,13 +125,13 @@ class AdaptiveSampler:
         trend, spread = (
             Curve.of(design, prior, state[name], state[f"{name}_roughness"], learn)
             for name, design, prior in zip(
-                ("trend", "spread"), self.designs, self.roughness_priors, strict=True
+                _CURVES, self.designs, self.roughness_priors, strict=True
             )
         )
         y = (self.y - self.layout.centre) / self.layout.unit
-        points = np.array([*self._white_scores.T, y])
+        points = np.array([*self.covariates, y])
         space = LabelSpace.of(self.components, len(points))
-        priors = self.weights, self.residual_prior
+        priors = self.weights, self.residual_prior.global_only(), self.residual_prior
         _run(
             y,
             points,
@@ -139,7 +156,9 @@ class AdaptiveSampler:
         slice_at = components.slicer(draws["weights"], draws["means"], draws["roots"])
 
         def mixture_at(x: np.ndarray) -> MixtureArrays:
-            weights, means, sds = slice_at(self.layout.scores(x))
+            weights, means, sds = slice_at(
+                np.hstack([self.layout.scores(x), self.layout.regressors(x)])
+            )
             trend, spread = self._curves(draws, x)
             means *= spread[:, None]
             means += trend[:, None]
@@ -149,13 +168,21 @@ class AdaptiveSampler:
         return mixture_at
 
     def outlines(self, draw: Arrays, axis: int) -> tuple[np.ndarray, np.ndarray]:
-        points = components.outlines(draw["means"], draw["roots"], axis)
-        x = self.layout.positions(points[..., :-1].reshape(-1, self.x.shape[1]))
-        trend, spread = self._curves({name: draw[name][None] for name in ("trend", "spread")}, x)
+        p, means, roots = self.x.shape[1], draw["means"], draw["roots"]
+        described = [*range(p), -1]
+        points = components.outlines(means[:, described], roots[:, described][..., described], axis)
+        x = self.layout.positions(points[..., :-1].reshape(-1, p))
         shape = points.shape[:2]
-        return x[:, axis].reshape(shape), trend.reshape(shape) + spread.reshape(shape) * points[
-            ..., -1
-        ]
+        slopes = -roots[:, -1, p:-1] / roots[:, -1, -1:]
+        bends = np.einsum("kj,kij->ki", slopes, self.layout.regressors(x).reshape(*shape, -1))
+        trend, spread = self._curves({name: draw[name][None] for name in _CURVES}, x)
+        y = trend.reshape(shape) + spread.reshape(shape) * (points[..., -1] + bends)
+        return x[:, axis].reshape(shape), y
+
+    @cached_property
+    def covariates(self) -> np.ndarray:
+        """u and v of every row, as (coordinate, row)."""
+        return np.hstack([self.scores @ self.layout.whitening, self.layout.regressors(self.x)]).T
 
     @cached_property
     def designs(self) -> tuple[Design, Design]:
@@ -173,8 +200,9 @@ class AdaptiveSampler:
 
     @cached_property
     def residual_prior(self) -> ResidualPrior:
+        prior = ResidualPrior(self.x.shape[1])
         # Local components would rebuild the very bends that a stiff trend is asked to drop.
-        return ResidualPrior(local_share=0.0) if self.smoothness > 0 else ResidualPrior()
+        return prior.global_only() if self.smoothness > 0 else prior
 
     @cached_property
     def _held_roughness(self) -> dict[str, np.ndarray]:
@@ -188,7 +216,7 @@ class AdaptiveSampler:
         )
         keep = np.arange(_LEARNING_SWEEPS) >= _LEARNING_SWEEPS // 4
         draws = learner.advance(learner.start(rng), rng, keep)
-        held = {name: draws[f"{name}_roughness"].mean(axis=0) for name in ("trend", "spread")}
+        held = {name: draws[f"{name}_roughness"].mean(axis=0) for name in _CURVES}
         shift = _SLIDER_REACH * self.smoothness * (1 + abs(self.smoothness)) / 2
         held["trend"][:, 0] -= shift
         held["spread"][:, 0] -= shift if shift > 0 else shift / 3
@@ -198,9 +226,12 @@ class AdaptiveSampler:
     def _splines(self) -> tuple[Splines, Splines]:
         return Splines(self.layout.trend_knots), Splines(self.layout.spread_knots)
 
-    @cached_property
-    def _white_scores(self) -> np.ndarray:
-        return self.scores @ self.layout.whitening
+    def _plain_roots(self, count: int) -> np.ndarray:
+        """Global components with unit spread."""
+        p = self.x.shape[1]
+        return np.tile(
+            np.diag([1.0] * p + [0.0] * (len(self.covariates) - p) + [1.0]), (count, 1, 1)
+        )
 
     def _curves(self, draws: Arrays, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The trend and the spread in the response's terms, each as (row, draw)."""
@@ -214,7 +245,7 @@ class AdaptiveSampler:
 
 def _publish(kept: State) -> dict[str, np.ndarray]:
     scalars = {"concentration": kept.concentration[:, 0], "occupied": kept.occupied[:, 0]}
-    return kept._asdict() | scalars
+    return {n: v for n, v in kept._asdict().items() if n not in ("order", "settling")} | scalars
 
 
 @kernel
@@ -222,7 +253,8 @@ def _run(
     y: np.ndarray,
     points: np.ndarray,
     weight_prior: WeightPrior,
-    prior: ResidualPrior,
+    settling_prior: ResidualPrior,
+    settled_prior: ResidualPrior,
     trend: Curve,
     spread: Curve,
     state: State,
@@ -233,25 +265,27 @@ def _run(
     history: tuple[np.ndarray, ...],
     rng: np.random.Generator,
 ) -> None:
-    weights, means, roots, concentration, occupied = state[:5]
-    terms = len(points) - 1
-    moments = np.empty((weights.size, terms + 2, terms + 2))
+    weights, means, roots, concentration, occupied, order = state[:6]
+    terms = settled_prior.predictors
+    moments = np.empty((weights.size, len(points) + 1, len(points) + 1))
     work = np.empty((4, y.size))
     residuals, inverse_spreads, centres, sharpness = work[0], work[1], work[2], work[3]
     draw = 0
     for kept in keep:
-        _standardise(y, trend, spread, residuals, inverse_spreads, points[terms])
-        update_labels(points, weights, means, roots, labels, space, rng)
-        # The curves go before the weights, whose update may renumber the components.
-        _row_components(points, labels, means, roots, centres, sharpness)
+        prior = settling_prior if state.settling[0] else settled_prior
+        state.settling[0] = max(state.settling[0] - 1, 0)
+        _standardise(y, trend, spread, residuals, inverse_spreads, points[-1])
+        for _ in range(_COMPONENT_ROUNDS):
+            update_labels(points, weights, means, roots, labels, space, rng)
+            occupied[0] = tally(points, labels, moments)
+            update_centred_weights(
+                moments, weight_prior, prior, concentration, order, weights, means, rng
+            )
+            update_components(moments, prior, weights, means, roots, rng)
+        _row_components(terms, points, labels, means, roots, centres, sharpness)
         for term in range(terms):
             update_trend(trend, term, residuals, inverse_spreads, centres, sharpness, rng)
             update_spread(spread, term, residuals, inverse_spreads, centres, sharpness, rng)
-        for i in range(y.size):
-            points[terms, i] = residuals[i] * inverse_spreads[i]
-        occupied[0] = tally(points, labels, moments)
-        update_weights(moments, weight_prior, concentration, weights, means, roots, rng)
-        update_components(moments, prior, means, roots, rng)
         if kept:
             for part in range(len(flat)):
                 record(flat[part], history[part], draw)
@@ -284,6 +318,7 @@ def _standardise(
 
 @kernel
 def _row_components(
+    predictors: int,
     points: np.ndarray,
     labels: np.ndarray,
     means: np.ndarray,
@@ -295,7 +330,6 @@ def _row_components(
     last = len(points) - 1
     for i in range(labels.size):
         centres[i], sharpness[i] = means[labels[i], last], roots[labels[i], last, last]
-    for j in range(last):
+    for j in range(predictors, last):
         for i in range(labels.size):
-            k = labels[i]
-            centres[i] -= roots[k, last, j] * (points[j, i] - means[k, j]) / sharpness[i]
+            centres[i] -= roots[labels[i], last, j] * points[j, i] / sharpness[i]

@@ -46,7 +46,8 @@ def slicer(
     """Given draws of a joint mixture, the map from x, as (row, predictor), to y's mixture."""
     peaks = np.log(weights)
     for j in range(means.shape[-1] - 1):
-        peaks += np.log(roots[..., j, j])
+        if roots[..., j, j].any():
+            peaks += np.log(roots[..., j, j])
     draws_last = [np.array(part.T, order="C") for part in (peaks, means, roots.swapaxes(-1, -2))]
 
     def slice_at(x: np.ndarray) -> MixtureArrays:
@@ -76,6 +77,8 @@ def _slice(
             for s in range(draws):
                 weight[s] = peaks[k, s]
             for j in range(last + 1):
+                if not roots[j, j, k, 0]:
+                    continue
                 for s in range(draws):
                     distance[s] = roots[j, 0, k, s] * (x[i, 0] - centres[0, k, s])
                 for m in range(1, min(j + 1, last)):

@@ -59,13 +59,13 @@ def of_scale(scale: Scale, response: str, lowest: float) -> str:
     )
 
 
-def of_wild_values(wild: pd.Series, *, tamed: bool) -> list[str]:
+def of_wild_values(wild: pd.Series, *, tamed: bool) -> str:
     effect = (
         "Such a value counts only as very high or very low, so it barely moves the curves"
         if tamed
         else "This prior takes every value as it stands"
     )
-    return [f"'{wild.name}' is far outside the rest: {cells(wild)}. {effect}; check for a typo."]
+    return f"'{wild.name}' is far outside the rest: {cells(wild)}. {effect}; check for a typo."
 
 
 def _numbers(values: tuple[float, ...]) -> str:

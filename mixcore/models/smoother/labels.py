@@ -51,7 +51,8 @@ def update_labels(
     for k in range(weights.size):
         height = weights[k]
         for j in range(dimensions):
-            height *= roots[k, j, j] / roots[0, j, j]
+            if roots[k, j, j]:
+                height *= roots[k, j, j] / roots[0, j, j]
         peaks[k] = math.log2(height)
     for first in range(0, rows, _BLOCK):
         count = min(_BLOCK, rows - first)
@@ -94,11 +95,13 @@ def _log_heights(
             along, across = root_00 * gap, root_10 * gap + root_11 * (block[1, i] - mean_1)
             heights[k, i] = peak - along * along - across * across
         for j in range(2, len(block)):
+            if not roots[k, j, j]:
+                continue
             for i in range(count):
                 running[i] = 0
             for m in range(j + 1):
                 root, mean = np.float32(_TO_BITS * roots[k, j, m]), np.float32(means[k, m])
-                for i in range(count):
+                for i in range(count if root else 0):
                     running[i] += root * (block[m, i] - mean)
             for i in range(count):
                 heights[k, i] -= running[i] * running[i]

@@ -10,6 +10,8 @@ from mixcore.models.smoother.pilot import PilotFit
 from mixcore.models.smoother.splines import Splines, place_knots
 
 _SCORE_MARKS = 41
+_END_ROWS = 10
+_MOST_SDS = 4
 
 
 def spline_bases(x: np.ndarray) -> tuple[Splines, Splines]:
@@ -63,17 +65,34 @@ class Layout:
         )
 
     def scores(self, x: np.ndarray) -> np.ndarray:
-        """Uncorrelated normal scores of any x; a tied value gets the middle of its ranks."""
+        """Uncorrelated normal scores of any x; a tied value gets the middle of its ranks.
+
+        Scores shoot off at the ends of a bounded x, so the outermost few rows share one.
+        """
+        reach = -special.ndtri(min(0.05, 2 * _END_ROWS * special.ndtr(self.score_ladder[0])))
         columns = []
         for column, marks in zip(x.T, self.score_marks, strict=True):
-            distinct, tie, counts = np.unique(marks, return_inverse=True, return_counts=True)
-            masses = np.exp(-0.5 * self.score_ladder**2)
-            middles = np.bincount(tie, masses * self.score_ladder) / np.bincount(tie, masses)
+            distinct, tie = np.unique(marks, return_inverse=True)
+            masses = np.bincount(tie, self._masses)
+            middles = np.bincount(tie, self._masses * self.score_ladder) / masses
             columns.append(np.interp(column, distinct, middles))
-        return np.column_stack(columns) @ self.whitening
+        return np.clip(np.column_stack(columns), -reach, reach) @ self.whitening
+
+    def regressors(self, x: np.ndarray) -> np.ndarray:
+        """Standardised x, held within the data's range, and its square on a like scale."""
+        marks = self.score_marks
+        centre = np.average(marks, axis=1, weights=self._masses)
+        sd = np.sqrt(np.average((marks - centre[:, None]) ** 2, axis=1, weights=self._masses))
+        plain = (np.clip(x, marks[:, 0], marks[:, -1]) - centre) / sd
+        plain = np.clip(plain, -_MOST_SDS, _MOST_SDS)
+        return np.hstack([plain, (plain**2 - 1) / np.sqrt(3)])
 
     def positions(self, scores: np.ndarray) -> np.ndarray:
         """The inverse of `scores`."""
         plain = scores @ np.linalg.inv(self.whitening)
         pairs = zip(plain.T, self.score_marks, strict=True)
         return np.column_stack([np.interp(u, self.score_ladder, marks) for u, marks in pairs])
+
+    @property
+    def _masses(self) -> np.ndarray:
+        return np.exp(-0.5 * self.score_ladder**2)

@@ -22,7 +22,7 @@ from mixcore.models.smoother.samplers import Group, Sampler
 from mixcore.models.smoother.textbook import TextbookSampler
 from mixcore.models.smoother.weights import WeightPrior
 from mixcore.numerics.streams import new_stream, stored_generator
-from mixcore.rows import Rows, listed, numbers, positive_numbers
+from mixcore.rows import Rows, listed, positive_numbers
 from mixcore.scales import BoxCox, Identity, Scale
 from mixcore.settings import number_between, whole_number
 
@@ -140,11 +140,15 @@ class Smoother:
         return sentences + self.caveats()
 
     def caveats(self) -> list[str]:
-        y = numbers(self.rows.table[self.response])
-        low, high = np.array([recorded.fences(y) for _, y in self.columns.groups]).T
-        codes = self.columns.codes(self.rows.table)
-        wild = self.rows.table[self.response][(y < low[codes]) | (y > high[codes])]
-        return description.of_wild_values(wild, tamed=self._adapts) if len(wild) else []
+        table, names = self.rows.table, [self.response, *self.columns.formula.predictors]
+        codes, flagged = self.columns.codes(table), np.zeros((len(table), len(names)), dtype=bool)
+        for code, (x, y) in enumerate(self.columns.groups):
+            flagged[codes == code] = np.column_stack([recorded.wild(v) for v in (y, *x.T)])
+        return [
+            description.of_wild_values(table[name][wild], tamed=self._adapts)
+            for name, wild in zip(names, flagged.T, strict=True)
+            if wild.any()
+        ]
 
     def start(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
         states = [sampler.start(rng) for sampler in self.samplers]
@@ -219,7 +223,7 @@ class Smoother:
 
     @property
     def _weights(self) -> Dirichlet | DirichletProcess:
-        return self.weights or Dirichlet(0.5 if self._adapts else 2.0)
+        return self.weights or Dirichlet(1.0 if self._adapts else 2.0)
 
     @property
     def _adapts(self) -> bool:

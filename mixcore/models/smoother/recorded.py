@@ -6,7 +6,7 @@ from scipy import special
 _GOLDEN = (5**0.5 - 1) / 2
 # Even an exact function of x gets this much scatter, relative to its range.
 _LEAST_SCATTER = 1e-5
-_FENCE_RANGES = 5
+_WILD_RANGES, _FEWEST_TO_JUDGE = 5, 12
 
 
 def tie_spreading(values: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -38,14 +38,29 @@ def unrounded(y: np.ndarray, x: np.ndarray) -> np.ndarray:
     return y + widths * (tie_spreading(y, x) - 0.5)
 
 
-def fences(y: np.ndarray) -> tuple[float, float]:
-    """Bounds past which a value is so wild that only its side is believed."""
-    outermost = max(1, len(y) // 200) if len(y) < 50 else max(3, len(y) // 200)
-    low, high = np.partition(y, [outermost, -1 - outermost])[[outermost, -1 - outermost]]
-    reach = _FENCE_RANGES * (high - low) if high > low and len(y) >= 12 else np.inf
+def wild(y: np.ndarray) -> np.ndarray:
+    """Which values lie so far outside the rest that only their side is believed."""
+    low, high = _inner_range(y)
+    if high == low or len(y) < _FEWEST_TO_JUDGE:
+        return np.zeros(len(y), dtype=bool)
+    reach = _WILD_RANGES * (high - low)
     # A long right tail is ordinary in positive data, so it must be wild on the log scale too.
     log_fence = high * (high / low) ** 0.5 if low > 0 else high
-    return low - reach, max(high + reach, log_fence)
+    return (y < low - reach) | (y > max(high + reach, log_fence))
+
+
+def tamed(y: np.ndarray) -> np.ndarray:
+    """Wild values brought in to just beyond the rest."""
+    flagged = wild(y)
+    low, high = y[~flagged].min(), y[~flagged].max()
+    margin = (high - low) / 2
+    return np.clip(y, low - margin, high + margin)
+
+
+def _inner_range(y: np.ndarray) -> tuple[float, float]:
+    outermost = 1 if len(y) < 50 else max(3, len(y) // 200)
+    low, high = np.partition(y, [outermost, -1 - outermost])[[outermost, -1 - outermost]]
+    return low, high
 
 
 def normal_scores(x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -30,8 +30,8 @@ class Group(NamedTuple):
 def prepare(x: np.ndarray, y: np.ndarray) -> Group:
     """The numbers that the default prior fits, in an order that suits the memory cache."""
     order = np.lexsort((y, x[:, 0]))
-    x, y = x[order], y[order]
-    smooth = recorded.unrounded(np.clip(y, *recorded.fences(y)), x[:, 0])
+    x, y = np.column_stack([recorded.tamed(column) for column in x[order].T]), y[order]
+    smooth = recorded.unrounded(recorded.tamed(y), x[:, 0])
     return Group(x, y, smooth, recorded.normal_scores(x, smooth))
 
 

@@ -211,7 +211,9 @@ def _nudge(
     """Move the level, or else a random zone, in place: (index, old value, log prior ratio)."""
     index = 1 + int(rng.random() * (roughness.size - 1)) if move else 0
     old = roughness[index]
-    step = (2.5 * prior.zone_scale if move else 0.7 + 4 * rng.random() ** 2) * rng.standard_normal()
+    step = (
+        prior.zone_scale * (1.5 + 5 * rng.random()) if move else 0.7 + 4 * rng.random() ** 2
+    ) * rng.standard_normal()
     roughness[index] = new = old + step
     if move:
         return index, old, (abs(old) - abs(new)) / prior.zone_scale

@@ -8,6 +8,7 @@ from scipy.interpolate import BSpline
 
 DEGREE = 3
 _KNOTS_PER_ZONE = 3
+_RANK_SHARE = 0.6
 
 
 class Design(NamedTuple):
@@ -108,7 +109,7 @@ class Splines:
             bends = np.column_stack([left, -left - right, right])
             stencils.append(np.vstack([bends, [0, 1, 0], [-1, 0, 1]]))
             # Knots crowd where the data do, and so may bends.
-            bend_variances = (spans / np.median(spans)) ** 1 / size**3
+            bend_variances = (spans / np.median(spans)) ** 0.25 / size**3
             rise_sd = 2 * slope_sd / size
             base.append(np.log([*bend_variances, level_sd**2, rise_sd**2]))
         zones = np.linspace(0, size - 3, max(2, round(size / _KNOTS_PER_ZONE)))
@@ -129,12 +130,15 @@ def place_knots(x: np.ndarray, intervals: int) -> np.ndarray:
     """Knots spaced between evenly and by quantile: fine where data crowd, yet never absent."""
     knots = []
     for column in x.T:
-        marks = np.unique(np.quantile(column, np.linspace(0, 1, intervals // 2 + 2)))
         ordered = np.sort(column)
-        shares = np.searchsorted(ordered, marks) + np.searchsorted(ordered, marks, "right")
-        w = 0.6
-        position = w * _to_unit(shares) + (1 - w) * _to_unit(marks)
-        knots.append(np.interp(np.linspace(0, 1, intervals + 1), position, marks))
+        marks = np.unique(np.quantile(ordered, np.linspace(0, 1, intervals // 2 + 2)))
+        ranks = np.searchsorted(ordered, marks) + np.searchsorted(ordered, marks, "right")
+        # Into a long tail, or towards a stray value, the gaps grow by degrees.
+        centre, width = np.median(marks), np.subtract(*np.quantile(marks, [0.75, 0.25]))
+        eased = np.arcsinh((marks - centre) / width)
+        position = _RANK_SHARE * _to_unit(ranks) + (1 - _RANK_SHARE) * _to_unit(eased)
+        inner = np.interp(np.linspace(0, 1, intervals + 1)[1:-1], position, eased)
+        knots.append([marks[0], *(centre + width * np.sinh(inner)), marks[-1]])
     return np.array(knots)
 
 

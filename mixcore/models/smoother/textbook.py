@@ -36,6 +36,7 @@ class State(NamedTuple):
     roots: np.ndarray
     concentration: np.ndarray
     occupied: np.ndarray
+    order: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,13 +136,13 @@ def _run(
     history: tuple[np.ndarray, ...],
     rng: np.random.Generator,
 ) -> None:
-    weights, means, roots, concentration, occupied = state
+    weights, means, roots, concentration, occupied, order = state
     moments = np.empty((weights.size, len(points) + 1, len(points) + 1))
     draw = 0
     for kept in keep:
         update_labels(points, weights, means, roots, labels, space, rng)
         occupied[0] = tally(points, labels, moments)
-        update_weights(moments, weight_prior, concentration, weights, means, roots, rng)
+        update_weights(moments, weight_prior, concentration, order, weights, rng)
         update_components(moments, prior, means, roots, rng)
         if kept:
             for part in range(len(flat)):

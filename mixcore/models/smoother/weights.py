@@ -33,9 +33,9 @@ class WeightPrior(NamedTuple):
     def draw(self, components: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
         """Weights and concentration from the prior."""
         alpha = rng.gamma(self.shape) / self.rate if self.learned else self.concentration
-        weights = np.empty(components)
-        draw_weights(np.zeros((components, 1, 1)), self.sticks, alpha, weights, rng)
-        return {"weights": weights, "concentration": np.array([alpha])}
+        weights, order = np.empty(components), np.arange(components, dtype=float)
+        _draw_weights(np.zeros(components), self.sticks, alpha, order, weights, rng)
+        return {"weights": weights, "concentration": np.array([alpha]), "order": order}
 
 
 @kernel
@@ -43,85 +43,81 @@ def update_weights(
     moments: np.ndarray,
     prior: WeightPrior,
     concentration: np.ndarray,
+    order: np.ndarray,
     weights: np.ndarray,
-    means: np.ndarray,
-    roots: np.ndarray,
     rng: np.random.Generator,
 ) -> None:
-    """New weights, given each component's count in `moments[k, 0, 0]`."""
-    if prior.sticks:
-        _reorder_sticks(moments, concentration[0], means, roots, rng)
-    if prior.learned:
-        alpha = concentration[0]
-        proposal = alpha * math.exp(0.8 * rng.standard_normal())
-        gain = _log_posterior(proposal, moments, prior) - _log_posterior(alpha, moments, prior)
+    """New weights, given each component's count in `moments[k, 0, 0]`.
+
+    Stick j belongs to component `order[j]`. The update is reversible, so it can also serve as a
+    Metropolis proposal.
+    """
+    counts, alpha = np.empty(weights.size), concentration[0]
+    for j in range(counts.size):
+        counts[j] = moments[int(order[j]), 0, 0]
+    if prior.learned and rng.random() < 0.5:
+        proposal = alpha * math.exp(rng.standard_normal())
+        gain = _log_posterior(proposal, counts, prior) - _log_posterior(alpha, counts, prior)
         if gain > -rng.standard_exponential():
             concentration[0] = proposal
-    draw_weights(moments, prior.sticks, concentration[0], weights, rng)
+    elif prior.sticks:
+        _reorder_sticks(counts, alpha, order, rng)
+    _draw_weights(counts, prior.sticks, concentration[0], order, weights, rng)
 
 
 @kernel
-def draw_weights(
-    moments: np.ndarray, sticks: bool, alpha: float, weights: np.ndarray, rng: np.random.Generator
+def _draw_weights(
+    counts: np.ndarray,
+    sticks: bool,
+    alpha: float,
+    order: np.ndarray,
+    weights: np.ndarray,
+    rng: np.random.Generator,
 ) -> None:
-    count, later, remaining, total = weights.size, _rows(moments), 1.0, 0.0
-    for k in range(count):
-        size = moments[k, 0, 0]
-        later -= size
+    later, remaining, total = counts.sum(), 1.0, 0.0
+    for j, count in enumerate(counts):
+        later -= count
         if not sticks:
-            weights[k] = max(rng.standard_gamma(alpha / count + size), _SMALLEST_WEIGHT)
-        elif k < count - 1:
-            taken, left = rng.standard_gamma(1 + size), rng.standard_gamma(alpha + later)
-            weights[k] = remaining * taken / (taken + left)
-            remaining *= left / (taken + left)
+            weight = max(rng.standard_gamma(alpha / counts.size + count), _SMALLEST_WEIGHT)
+        elif j < counts.size - 1:
+            taken, left = rng.standard_gamma(1 + count), rng.standard_gamma(alpha + later)
+            weight, remaining = (
+                remaining * taken / (taken + left),
+                remaining * left / (taken + left),
+            )
         else:
-            weights[k] = remaining
-        total += weights[k]
-    for k in range(count):
+            weight = remaining
+        weights[int(order[j])] = weight
+        total += weight
+    for k in range(counts.size):
         weights[k] = max(weights[k] / total, _SMALLEST_WEIGHT)
 
 
 @kernel
-def _rows(moments: np.ndarray) -> float:
-    total = 0.0
-    for k in range(len(moments)):
-        total += moments[k, 0, 0]
-    return total
-
-
-@kernel
-def _log_posterior(alpha: float, moments: np.ndarray, prior: WeightPrior) -> float:
+def _log_posterior(alpha: float, counts: np.ndarray, prior: WeightPrior) -> float:
     """Of log alpha, with the sticks integrated out: given them, it would barely move."""
-    total, later = prior.shape * math.log(alpha) - prior.rate * alpha, _rows(moments)
-    for k in range(len(moments) - 1):
+    total, later = prior.shape * math.log(alpha) - prior.rate * alpha, counts.sum()
+    for j in range(counts.size - 1):
         if later == 0:
             break
         total += math.log(alpha) - math.lgamma(1 + alpha + later)
-        later -= moments[k, 0, 0]
+        later -= counts[j]
         total += math.lgamma(alpha + later)
     return total
 
 
 @kernel
 def _reorder_sticks(
-    moments: np.ndarray,
-    alpha: float,
-    means: np.ndarray,
-    roots: np.ndarray,
-    rng: np.random.Generator,
+    counts: np.ndarray, alpha: float, order: np.ndarray, rng: np.random.Generator
 ) -> None:
     """Offer to swap neighbours, since Gibbs updates alone leave a large cluster on a late stick."""
-    later = moments[-1, 0, 0]
-    for k in range(len(moments) - 3, -1, -1):
-        first, second = moments[k, 0, 0], moments[k + 1, 0, 0]
-        # Barker's rule: Metropolis would carry each cluster along with the scan.
-        odds = (alpha + later + second) / (alpha + later + first)
-        if first != second and rng.random() * (1 + odds) < odds:
-            for i in range(moments.shape[1]):
-                for j in range(moments.shape[1]):
-                    moments[k, i, j], moments[k + 1, i, j] = moments[k + 1, i, j], moments[k, i, j]
-            for i in range(means.shape[1]):
-                means[k, i], means[k + 1, i] = means[k + 1, i], means[k, i]
-                for j in range(i + 1):
-                    roots[k, i, j], roots[k + 1, i, j] = roots[k + 1, i, j], roots[k, i, j]
-        later += moments[k + 1, 0, 0]
+    later = np.zeros(counts.size)
+    for j in range(counts.size - 2, -1, -1):
+        later[j] = later[j + 1] + counts[j + 1]
+    for _ in range(counts.size - 2):
+        j = int(rng.random() * (counts.size - 2))
+        rest = alpha + later[j + 1]
+        if counts[j] != counts[j + 1] and rng.random() * (rest + counts[j]) < rest + counts[j + 1]:
+            counts[j], counts[j + 1] = counts[j + 1], counts[j]
+            order[j], order[j + 1] = order[j + 1], order[j]
+            later[j] = later[j + 1] + counts[j + 1]
