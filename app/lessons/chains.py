@@ -5,7 +5,7 @@ from app import state
 from app.lessons.common import Dial, fitted, lesson, textbook
 from app.panels.lab.bench import figure
 
-COMPONENTS = Dial("stuck", "Components", (3, 5, 8, 12, 20, 30), 3, "How many ellipses there are.")
+COMPONENTS = Dial("stuck", "Components", (3, 5, 8, 12, 20), 3, "How many ellipses there are.")
 ROWS = Dial("label_rows", "Rows", (8, 10, 12, 15, 20, 50, 200), 8, "How many rows are simulated.")
 
 

@@ -20,11 +20,13 @@ from mixcore.lab.truth import require_truth, trend_error
 from mixcore.lab.variation import Setting, changes, label, vary
 from mixcore.models.smoother.model import Smoother
 from mixcore.sampling.convergence import assess
+from mixcore.sampling.evaluate import thinned
 
 # Below this gap in total log score, its standard error is itself unreliable.
 _SMALL_GAP = 4.0
 # A sweep's chains are short, and a score needs less of them than a published curve does.
 _ROUGH_RHAT = 1.1
+_CURVE_DRAWS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +85,18 @@ class Sweep:
                 f"The best score is for {best}, but {tied} of the other {others} settings "
                 "cannot be told apart from it."
             )
-        if rough := int((table["rhat"] > _ROUGH_RHAT).sum()):
-            verdict += (
-                f" The chains disagree (R-hat above {_ROUGH_RHAT}) for {rough} of the "
-                f"{len(table)}, whose figures are therefore rough: try more draws."
+        return " ".join([verdict, *self._caveats()])
+
+    def _caveats(self) -> Iterator[str]:
+        gaps = np.ptp([trial.scores for trial in self.trials], axis=0)
+        if gaps.max() > max(gaps.sum() / 2, _SMALL_GAP):
+            row = self.model.rows.table.index[gaps.argmax()]
+            yield f"Row {row} alone makes most of the gaps between scores: check it for an error."
+        if rough := int((self.table["rhat"] > _ROUGH_RHAT).sum()):
+            yield (
+                f"The chains disagree (R-hat above {_ROUGH_RHAT}) for {rough} of the "
+                f"{len(self.trials)}, whose figures are therefore rough: try more draws."
             )
-        return verdict
 
 
 def sweep(
@@ -157,7 +165,9 @@ def _try(
     if truth is not None:
         figures["error"], figures["error_se"] = trend_error(fit, truth)
     figures |= {"refitted_rows": rows["flagged"].sum(), "rhat": assess(fit).rhat}
-    trial = Trial(setting, curves(fit), np.array(rows["elpd_loo"]), figures)
+    trial = Trial(
+        setting, curves(thinned(fit, draws=_CURVE_DRAWS)), np.array(rows["elpd_loo"]), figures
+    )
     return trial, varied, folds(varied, rows["flagged"].to_numpy())
 
 

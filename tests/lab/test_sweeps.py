@@ -24,7 +24,7 @@ def test_on_waves_a_flexible_prior_is_preferred(textbook, values):
     found = mx.lab.sweep(smoother("waves", textbook=textbook), values, truth=truth, draws=120)
     assert found.best == 0 and list(found.table.as_good) == [True, False]
     assert found.table.error[0] < found.table.error[1] / 2
-    assert "clearly worse" in found.verdict
+    assert "clearly worse" in found.verdict and "Row" not in found.verdict
 
 
 @FLEXIBLE_THEN_STIFF
@@ -54,6 +54,13 @@ def test_a_row_that_defeats_importance_sampling_is_scored_by_refitting():
     assert found.table.refitted_rows[0] >= 1
     exact = mx.score(without, table.loc[[7]]).log_density[7]
     assert found.trials[0].scores[7] == pytest.approx(exact)
+
+
+def test_a_wild_row_that_decides_the_scores_is_named():
+    table = mx.lab.Scenario(rows=40).table()
+    table.loc[7, "y"] = 1e6
+    found = mx.lab.sweep(mx.Smoother("y ~ x", table), {"smoothness": [0, 1]}, draws=50)
+    assert "Row 7 alone" in found.verdict
 
 
 def test_folds_share_out_the_flagged_rows_and_part_neighbours():

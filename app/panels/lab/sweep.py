@@ -20,7 +20,7 @@ _TITLES = {
     "components": "Components",
     "concentration": "Concentration",
 }
-_DRAWS = {300: "quick", 1_200: "careful"}
+_DRAWS = {300: "Quick", 1_200: "More draws"}
 
 FIRST = Setting("sweep", None, one_of(*_TITLES))
 SECOND = Setting("sweep_also", None, one_of(*_TITLES))
@@ -31,8 +31,7 @@ DRAWS = Setting("sweep_draws", 300, one_of(*_DRAWS))
 def show(bench: Bench) -> None:
     values = _grid(bench.model)
     with st.container(horizontal=True, vertical_alignment="center"):
-        help = "A careful sweep runs each chain four times as long."
-        draws = controls.switch(DRAWS, "Effort", _DRAWS, label_visibility="collapsed", help=help)
+        draws = controls.switch(DRAWS, "Effort", _DRAWS, label_visibility="collapsed")
         options = {"truth": bench.truth, "draws": draws, "seed": sampler.SEED.get()}
         call = partial(mx.lab.run_sweep, bench.model, values, **options)
         ready = call if all(values.values()) else None

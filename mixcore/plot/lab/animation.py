@@ -91,8 +91,8 @@ def _state(recording: Recording, curve: pd.DataFrame, middle: pd.DataFrame) -> l
     traces = [
         *ellipses,
         *bars,
-        theme.line(curve["x"], curve["value"], colour=_CURRENT, name="This sweep's trend"),
-        theme.line(curve["x"], curve["average"], colour=_AVERAGE, width=3.5, name="Average so far"),
+        theme.line(curve["x"], curve["value"], colour=_CURRENT, name="This sweep"),
+        theme.line(curve["x"], curve["average"], colour=_AVERAGE, width=3.5, name="Average"),
         theme.line(so_far["sweep"], so_far["value"], colour=_CURRENT, width=1.2, **_ON_TRACE),
         theme.line(so_far["sweep"], so_far["average"], colour=_AVERAGE, **_ON_TRACE),
     ]
@@ -109,8 +109,8 @@ def _layout(recording: Recording, middle: pd.DataFrame) -> dict[str, Any]:
     shading = {"y0": 0, "y1": 1, "fillcolor": theme.faded(theme.GREY, 0.15), "line": {"width": 0}}
     corner = {"x": 0, "y": 1, "xanchor": "left", "yanchor": "bottom"}
     return {
-        "height": 570,
-        "margin": {"t": 72, "b": 84},
+        "height": 585,
+        "margin": {"t": 92, "b": 84},
         "title": {"x": 0, "y": 0.99, "yanchor": "top", "font": {"size": 15}},
         "xaxis": main["xaxis"],
         "yaxis": main["yaxis"] | {"domain": [0.38, 1]},
@@ -169,7 +169,7 @@ def _controls(names: list[str]) -> dict[str, Any]:
         "xanchor": "left",
         "y": 1,
         "yanchor": "bottom",
-        "pad": {"b": 6},
+        "pad": {"b": 28},
     }
     slider = {
         "steps": [_animate(name, [name]) for name in names],
@@ -183,6 +183,5 @@ def _controls(names: list[str]) -> dict[str, Any]:
         "pad": {"t": 48},
         "transition": {"duration": 0},
     }
-    legend = {"x": 1, "xanchor": "right", "y": 1, "yanchor": "top", "orientation": "v"}
-    legend |= {"bgcolor": "rgba(0,0,0,0)", "font": {"size": 12}}
+    legend = {"y": 1, "font": {"size": 12}}
     return {"updatemenus": [menu], "sliders": [slider], "legend": legend}

@@ -20,7 +20,7 @@ def prior_trends(prior: Fit) -> go.Figure:
     """A dozen of the trends that `mixcore.lab.sample_prior` drew, one picked out, over the data."""
     _, table, draw = _shown(prior)
     bold = table["draw"] == draw
-    faint = theme.faded(theme.BLUE, 0.45)
+    faint = theme.faded(theme.BLUE, 0.6)
     traces = [
         parts.rows(prior.model, size=3),
         *parts.lines(table[~bold], "value", per="draw", colour=faint, width=1.2),
