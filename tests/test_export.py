@@ -182,7 +182,7 @@ def test_the_report_shows_nothing_of_other_columns():
 
 
 def test_a_model_without_predictors_is_reported_too():
-    page = soup(report(quick(mx.RegressionMixture(["level ~ 1"] * 2, clinic()))))
+    page = soup(report(quick(mx.RegressionMixture("level ~ 1", clinic()))))
     assert page.h1.text == "level"
 
 

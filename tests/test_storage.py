@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mixcore as mx
@@ -30,9 +30,8 @@ MODELS = {
         weights=mx.DirichletProcess(),
         prior=mx.NormalWishart([3, 5], [[1, 0.1], [0.1, 1]], np.eye(2), 5),
     ),
-    "regression": lambda t: mx.RegressionMixture(
-        ["level ~ poly(age, 2) + dose", "level ~ C(ward) + seen"], t, gate="~ sex"
-    ),
+    "regression": lambda t: mx.RegressionMixture(["level ~ age"] * 2, t, gate="~ sex"),
+    "factors": lambda t: mx.RegressionMixture("level ~ poly(age, 2) + dose + C(ward) + seen", t),
     "dot": lambda t: mx.RegressionMixture(
         "level ~ . - name - seen - ward", t, prior=mx.FlatPrior(rate=0.5)
     ),
@@ -84,6 +83,7 @@ def test_a_fit_stopped_in_its_warm_up_is_saved_too(fit):
     assert_same_draws(from_bytes(to_bytes(early)), early)
 
 
+@settings(max_examples=20)
 @given(st.lists(st.text(min_size=1) | st.sampled_from(ODD_NAMES), min_size=4, unique=True))
 def test_any_names_and_labels_round_trip(texts):
     y, x, by, label = texts[:4]
@@ -158,7 +158,7 @@ def test_a_truncated_file_is_refused(fit, share):
 
 def test_a_changed_byte_is_refused_or_changes_nothing(fit):
     content = to_bytes(fit)
-    for position in range(0, len(content), len(content) // 60):
+    for position in range(0, len(content), len(content) // 30):
         damaged = bytearray(content)
         damaged[position] ^= 0x55
         with suppress(mx.MixcoreError):

@@ -144,7 +144,7 @@ def _data(model: Model, origin: Origin) -> Iterator[str]:
 def _column_summary(column: pd.Series) -> dict[str, object]:
     summary = {"column": column.name, "distinct values": f"{column.nunique():,}"}
     if not is_continuous(column):
-        return summary | {"levels": listed(column.value_counts().index, most=6)}
+        return summary | {"levels": listed(sorted(column.unique(), key=str), most=6)}
     figures = {"least": column.min(), "median": column.median(), "greatest": column.max()}
     if column.dtype.kind != "M":
         figures |= {"mean": column.mean(), "SD": column.std()}

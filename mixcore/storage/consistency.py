@@ -80,7 +80,8 @@ def _shapes(arrays: Arrays) -> Shapes:
 def _check_arrays(arrays: Arrays, wanted: Shapes, what: str) -> None:
     _require(_shapes(arrays) == wanted, f"its {what} do not suit its model")
     for values in arrays.values():
-        possible = np.isfinite(values) if values.dtype.kind == "f" else values >= 0
+        # Infinity is no fault: it is the log density of a start that the prior rules out.
+        possible = ~np.isnan(values) if values.dtype.kind == "f" else values >= 0
         _require(possible.all(), f"its {what} hold impossible values")
 
 
