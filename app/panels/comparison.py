@@ -111,15 +111,17 @@ def _compared(entries: dict[str, Kept], reference: mx.Fit) -> None:
     elif run.job and run.job.error:
         fail(run.job.error)
     elif run.result and run.result.settings == fits:
-        _results(run.result.value)
+        _results(run.result.value, [n for n, fit in fits.items() if len(mx.solutions(fit)) > 1])
     else:
         st.button("Compare", on_click=partial(setattr, run, "settings", None))
 
 
-def _results(found: pd.DataFrame) -> None:
+def _results(found: pd.DataFrame, rivalled: list[str]) -> None:
     shown = found[list(_SHOWN)].rename(columns=_SHOWN).reset_index(names="fit")
     tenths = st.column_config.NumberColumn(format="%.1f")
     table.preview(shown, column_config=dict.fromkeys(list(_SHOWN.values())[:-1], tenths))
+    if rivalled:
+        st.caption(plain(f"Rival solutions make the scores of {listed(rivalled)} rough."))
     if len(found) < 2:
         st.caption("Keep this fit and change the model, and the two are compared here.")
         return

@@ -26,12 +26,13 @@ from app.panels import (
 )
 from app.panels.comparison import Kept
 from app.panels.fitting import Fitted
-from app.panels.messages import explained, heading, warn
+from app.panels.messages import explained, heading, plain, warn
 from app.regressing import RUN, Spec
 from app.screens import smoother
 from app.settings import Setting, list_of, text, whole
 from app.sources import Source
 from mixcore.models.base import Model
+from mixcore.rows import listed
 
 TAB = Setting("regression_view", "Components", text)
 SOLUTION = Setting("solution", 1, whole(0, 9), per_table=True)
@@ -62,6 +63,7 @@ def page() -> None:
     if fitted := fitting.fitted(RUN, spec):
         with fitting.results():
             with st.container():
+                _note_rows_set_aside(fitted)
                 reading = _reading(fitted)
             tabs = {
                 name: partial(draw, reading if by_solution else fitted)
@@ -80,6 +82,14 @@ def _examples() -> None:
     with st.container(horizontal=True):
         for name, label in _EXAMPLES.items():
             st.button(label, on_click=load, args=[name], type="tertiary")
+
+
+def _note_rows_set_aside(fitted: Fitted) -> None:
+    if count := len(fitted.spec.source.table) - len(fitted.fit.model.data):
+        gaps = listed(fitted.spec.complete_in)
+        st.caption(
+            plain(f"{count:,} rows with a gap in {gaps} are set aside, so that fits compare.")
+        )
 
 
 def _reading(fitted: Fitted) -> Fitted:
@@ -192,7 +202,7 @@ _VIEWS: dict[str, tuple[Callable[[Fitted], None], bool]] = {
     "Components": (mixtures.components, True),
     "Coefficients": (mixtures.coefficients, True),
     "Residuals": (mixtures.residuals, True),
-    "Checks": (mixtures.checks, True),
+    "Checks": (mixtures.checks, False),
     "Rows": (predictions.rows, False),
     "Centiles": (views.curves, False),
     "Ranges": (ranges.ranges, False),

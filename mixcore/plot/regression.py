@@ -62,6 +62,8 @@ def gate(
 def coefficients(fit: Fit, *, truth: Mapping[str, Mapping[str, float]] | None = None) -> go.Figure:
     """The interval plot of `summary`, with a cross at any `truth` given by block and term."""
     figure = chains.summary(fit)
+    # Often drawn narrow, beside the tables, where the title would meet the download buttons.
+    figure.update_layout(margin={"b": 70})
     if truth:
         names = mx.summary(fit)[["block", "term"]].itertuples(index=False)
         known = [truth.get(block, {}).get(term, np.nan) for block, term in names]
