@@ -38,6 +38,7 @@ def test_a_workbook_becomes_a_report_a_script_and_a_fit_that_opens_again(
     visit, tmp_path, monkeypatch
 ):
     tab = visit("?draws=50&warmup=50&chains=2")
+    tab.settle()
     tab.upload(german_workbook(tmp_path / "Wachstum.xlsx"))
     tab.button("Mädchen").click()
     expect(tab.widget("status")).to_contain_text("1 left out")
