@@ -98,6 +98,8 @@ def _load_engine(imported: threading.Event) -> None:
         import_module("mixcore.models.smoother.model")
     finally:
         imported.set()
+    # On first use a worker is compiling the kernels. Once it takes a job, they only need loading.
+    shared_pool().submit(tuple).wait()
     rehearse()
 
 
