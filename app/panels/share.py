@@ -11,8 +11,6 @@ def heading_with_link(title: str, about: str) -> None:
         heading(title, about)
         # Opening it reruns the page, so the link takes in whatever changed inside a tab.
         box = st.popover("Share", icon=":material/link:", key="share", on_change="rerun")
-    if not box.open:
-        return
     with box:
         if sources.is_private():
             st.markdown(

@@ -14,6 +14,7 @@ def curve(tab, plot, name):
 
 
 def shared_link(tab):
+    tab.settle()
     tab.button("Share").click()
     return tab.page.get_by_test_id("stPopoverBody")
 
@@ -67,7 +68,6 @@ def test_a_link_gives_another_browser_the_same_numbers_as_python(visit, server):
 
     second = visit(address.removeprefix(f"{server.url}/"))
     second.settle()
-    first.settle()
     shown = curve(second, "fit", "Trend, 90% band")
     assert shown == curve(first, "fit", "Trend, 90% band")
     table = mx.lab.Scenario(shape="growth", rows=100, seed=7).table()
@@ -83,13 +83,15 @@ def test_a_link_never_leads_to_an_upload(visit, server, tmp_path):
     table = mx.lab.Scenario(rows=40).table()
     table.set_axis(["secret_x", "secret_y"], axis="columns").to_csv(path, index=False)
     owner = visit(f"lab?{SHORT}")
+    owner.settle()
     owner.upload(path)
     expect(owner.plot("fit").get_by_text("secret_y")).to_be_visible()
     expect(shared_link(owner)).to_contain_text("never carries your own table")
     assert "secret" not in owner.page.url and "patients" not in owner.page.url
 
-    other = visit(owner.page.url.removeprefix(f"{server.url}/") + "&lab=Sensitivity")
+    other = visit(owner.page.url.removeprefix(f"{server.url}/") + f"&lab=Sensitivity&{SHORT}")
     expect(other.page.get_by_text("GAG in urine by age.")).to_be_visible()
+    other.settle()
     other.button("Try these priors").click()
     expect(other.plot("sensitivity")).to_be_visible()
     assert "secret" not in other.page.content()
