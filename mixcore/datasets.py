@@ -34,4 +34,4 @@ def catalogue() -> dict[str, Example]:
 def load(name: str) -> pd.DataFrame:
     if name not in catalogue():
         raise DataError(f"There is no example '{name}'. Choose from {listed(catalogue())}.")
-    return pd.read_csv(_FOLDER / f"{name}.csv", float_precision="round_trip")
+    return pd.read_csv(_FOLDER / f"{name}.csv")

@@ -50,9 +50,9 @@ def resolve(fit: Fit, at: Any, *, points: int = 200) -> pd.DataFrame:
         at = _from_sequence(model, at)
     table = predictors_of(model, at)
     for name in table:
-        if table[name].isna().any():
+        if len(gaps := table[name][table[name].isna()]):
             raise DataError(
-                f"Column '{name}' of `at` is missing a value: {cells(table[name][table[name].isna()])}. "
+                f"Column '{name}' of `at` is missing a value: {cells(gaps)}. "
                 "Fill in or remove those rows."
             )
     if not len(table):

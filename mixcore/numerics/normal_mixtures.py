@@ -154,12 +154,12 @@ def _cdf_with_slopes(
 def _close_in(
     point: float, miss: float, slope: float, bend: float, low: float, high: float, tolerance: float
 ) -> tuple[float, float, float, bool]:
-    """One step of Halley's method, or of bisection where that leaves the bracket."""
+    """One step of Halley's method, or of bisection where a long step could start a cycle."""
     low, high = (point, high) if miss < 0 else (low, point)
     step = miss / slope
     curvature = 0.5 * step * bend / slope
     moved = point - (step / (1 - curvature) if abs(curvature) < 0.5 else step)
-    if not low <= moved <= high:
+    if not (low <= moved <= high and abs(moved - point) <= 0.5 * (high - low)):
         middle = 0.5 * (low + high)
         return middle, low, high, middle <= low or middle >= high
     return moved, low, high, abs(miss) <= tolerance and abs(curvature) < 10 * _CLOSE

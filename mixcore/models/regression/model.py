@@ -50,6 +50,8 @@ class RegressionMixture:
             raise SettingError(f"prior must be a WeakPrior or a FlatPrior, not {self.prior!r}.")
         object.__setattr__(self, "formulas", tuple(formulas))
         self.layout  # noqa: B018 (building it checks the formulas against the data)
+        # The caller's later edits to the table must not reach a fit.
+        object.__setattr__(self, "data", self.data.copy(deep=False))
 
     @cached_property
     def layout(self) -> Layout:
