@@ -20,6 +20,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
+from streamlit import net_util
 
 from mixcore.jobs.shared import rehearse, shared_pool
 from mixcore.resources import ROOT
@@ -50,6 +51,8 @@ def launch(port: int | None = None, address: str = _LOOPBACK, open_browser: bool
         finally:
             pool.close()
 
+    # Before refusing a foreign origin, Streamlit would ask an outside site for our address.
+    net_util.get_external_ip = lambda: None
     pool, imported = shared_pool(), threading.Event()
     # Streamlit puts the launching script's folder first on the path; there it finds `app`.
     sys.argv = [str(ROOT / "app")]

@@ -85,7 +85,9 @@ def _keepers(current: Kept | None, others: dict[str, Kept]) -> None:
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         binding = state.bind("keep_name", draft["name"], lambda name: draft.update(name=name))
-        st.text_input("Name", max_chars=40, placeholder="optional", width=220, **binding)
+        st.text_input(
+            "Name", draft["name"], max_chars=40, placeholder="optional", width=220, **binding
+        )
         st.button(
             "Keep this fit",
             icon=":material/bookmark_add:",

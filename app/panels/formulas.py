@@ -98,7 +98,8 @@ def _response(source: Source, written: dict[str, str]) -> None:
             changed[block] = _joined(left, terms)
         FORMULAS.set(changed)
 
-    st.selectbox("Response", list(options), **state.bind("response", shown, store))
+    names = list(options)
+    st.selectbox("Response", names, **state.bind("response", shown, store, options=names))
 
 
 def _picked(source: Source, block: str, label: str, formula: str) -> None:
@@ -121,7 +122,7 @@ def _picked(source: Source, block: str, label: str, formula: str) -> None:
 def _typed(source: Source, block: str, label: str, formula: str) -> None:
     help = f"{_GATE_HELP * (block == GATE)}As in R, with terms {_SYNTAX}. Press Enter to fit."
     binding = state.bind(f"formula_{block}", formula, partial(_store, source, block))
-    st.text_input(label, max_chars=limits.FORMULA_LENGTH, help=help, **binding)
+    st.text_input(label, formula, max_chars=limits.FORMULA_LENGTH, help=help, **binding)
 
 
 def _store(source: Source, block: str, formula: str) -> None:

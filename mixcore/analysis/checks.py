@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
 
 from mixcore.analysis.curves import CENTILES
 from mixcore.analysis.places import axis, predictors_of
@@ -41,7 +41,7 @@ def coverage(
     parts = []
     for label, values in groups:
         count = len(values)
-        lower, upper = (stats.binom.ppf(tail, count, wanted) / count for tail in _RANGE)
+        lower, upper = (_binomial_quantiles(tail, count, wanted) / count for tail in _RANGE)
         share = (values.to_numpy()[:, None] <= 100 * wanted).mean(axis=0)
         columns = {"prob": wanted, "rows": count, "share": share, "lower": lower, "upper": upper}
         parts.append(pd.DataFrame({"band": str(label), **columns}))
@@ -54,7 +54,7 @@ def worm(fit: Fit, data: pd.DataFrame | None = None) -> pd.DataFrame:
     ranks = np.arange(1, len(z) + 1)
     shares = (ranks - 0.5) / len(z)
     expected = special.ndtri(shares)
-    error = np.sqrt(shares * (1 - shares) / len(z)) / stats.norm.pdf(expected)
+    error = np.sqrt(2 * np.pi * shares * (1 - shares) / len(z)) * np.exp(expected**2 / 2)
     lower, upper = (special.ndtri(tail) * error for tail in _RANGE)
     return pd.DataFrame(
         {"expected": expected, "deviation": z - expected, "lower": lower, "upper": upper}
@@ -65,6 +65,12 @@ def surprising(fit: Fit, data: pd.DataFrame | None = None, *, n: int = 10) -> pd
     """The scores of the `n` rows farthest into a tail."""
     scores = _scored(fit, data)
     return scores.iloc[np.argsort(-scores["z"].abs().to_numpy())[: whole_number("n", n)]]
+
+
+def _binomial_quantiles(tail: float, count: int, probs: np.ndarray) -> np.ndarray:
+    from scipy import stats  # a second to import, which the first curves should not wait for
+
+    return stats.binom.ppf(tail, count, probs)
 
 
 def _scored(fit: Fit, data: pd.DataFrame | None) -> pd.DataFrame:
