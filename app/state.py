@@ -95,9 +95,11 @@ def bind(
     key = f"{name}--{edition}" if edition else name
 
     def changed() -> None:
-        new = session[key]
-        session.widgets[name] = edition, new
-        store(new)
+        # Streamlit also calls this when a late message repeats the value of a widget that is gone.
+        live, old = session.widgets.get(name, (None, None))
+        if live == edition and (new := session[key]) != old:
+            session.widgets[name] = edition, new
+            store(new)
 
     if key not in session or session.widgets.get(name) != (edition, value):
         session[key], session.widgets[name] = value, (edition, value)
