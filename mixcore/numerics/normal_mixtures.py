@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from mixcore.numerics.compiler import kernel, summing_kernel
-from mixcore.numerics.special import INV_ROOT_TWO_PI, exp, normal_cdf, normal_density
+from mixcore.numerics.special import INV_ROOT_TWO_PI, exp, larger, normal_cdf, normal_density
 
 # Draws whose roots are sought together; a slow one holds up only its own batch.
 _BATCH = 64
@@ -28,7 +28,7 @@ def normalise_logs(logs: np.ndarray) -> None:
     total = np.zeros(top.size)
     for k in range(1, len(logs)):
         for s in range(top.size):
-            top[s] = max(top[s], logs[k, s])
+            top[s] = larger(top[s], logs[k, s])
     for k in range(len(logs)):
         for s in range(top.size):
             logs[k, s] = exp(logs[k, s] - top[s])
@@ -176,8 +176,8 @@ def _locate(weights: np.ndarray, means: np.ndarray, sds: np.ndarray) -> np.ndarr
             out[0, s] += weights[k, s] * means[k, s]
             out[1, s] += weights[k, s] * sds[k, s]
         for s in range(weights.shape[1]):
-            out[2, s] = min(out[2, s], means[k, s] - _REACH * sds[k, s])
-            out[3, s] = max(out[3, s], means[k, s] + _REACH * sds[k, s])
+            out[2, s] = -larger(-out[2, s], _REACH * sds[k, s] - means[k, s])
+            out[3, s] = larger(out[3, s], means[k, s] + _REACH * sds[k, s])
     return out
 
 

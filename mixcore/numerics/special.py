@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.polynomial import Chebyshev, Polynomial
@@ -14,6 +15,7 @@ from mixcore.numerics.compiler import inlined_kernel
 INV_ROOT_TWO_PI = 1 / math.sqrt(2 * math.pi)
 LOG2_E = 1 / math.log(2)
 _MILLS_PIVOT = 4.0
+_ROUNDER, _ROUNDER_SINGLE = 1.5 * 2.0**52 + 1023, np.float32(1.5 * 2.0**23 + 127)
 
 
 def _interpolant(function: Any, degree: int, radius: float, kind: Any) -> tuple[Any, ...]:
@@ -47,22 +49,37 @@ def _polynomial(_typing: Any, coefficients: Any, x: Any) -> Any:
     return x(coefficients, x), generate
 
 
+@intrinsic
+def larger(_typing: Any, first: Any, second: Any) -> Any:
+    """max, for a running maximum: the built-in becomes a masked store, ten times slower on AMD."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        kind = arguments[0].type
+        maximum = builder.module.declare_intrinsic(
+            "llvm.maxnum", [kind], ir.FunctionType(kind, [kind, kind])
+        )
+        return builder.call(maximum, arguments, fastmath=["nnan", "nsz"])
+
+    return first(first, second), generate
+
+
 @inlined_kernel
 def exp(x: float) -> float:
     """e^x to a relative 2e-12, held between 1e-290 and 1e290 so that it stays a normal number."""
     power = min(max(x * LOG2_E, -963.0), 963.0)
-    whole = np.floor(power + 0.5)
-    scale = np.int64((np.int64(np.int32(whole)) + 1023) << 52).view(np.float64)
-    return _polynomial(_EXP2, power - whole) * scale
+    # Adding this rounds to a whole number, and leaves its biased exponent in the lowest bits.
+    shifted = power + _ROUNDER
+    scale = np.int64(np.float64(shifted).view(np.int64) << 52).view(np.float64)
+    return _polynomial(_EXP2, power - (shifted - _ROUNDER)) * scale
 
 
 @inlined_kernel
 def exp2_single(x: np.float32) -> np.float32:
     """2^x for x <= 0 in single precision, to a relative 4e-6 and no less than 2^-100."""
     power = max(x, np.float32(-100))
-    whole = np.floor(power + np.float32(0.5))
-    scale = np.int32((np.int32(whole) + 127) << 23).view(np.float32)
-    return _polynomial(_EXP2_SINGLE, power - whole) * scale
+    shifted = power + _ROUNDER_SINGLE
+    scale = np.int32(np.float32(shifted).view(np.int32) << 23).view(np.float32)
+    return _polynomial(_EXP2_SINGLE, power - (shifted - _ROUNDER_SINGLE)) * scale
 
 
 @inlined_kernel

@@ -54,13 +54,14 @@ def advance(fit: Fit, draws: int, *, threads: int | None = None) -> Iterator[Fit
             pace = len(keep) * _CHUNK_SECONDS / (time.perf_counter() - began)
             size = max(1, min(int(pace), 20 * size))
             fit = replace(fit, states=tuple(state for state, _ in results), sweeps=int(sweeps[-1]))
-            new = {name: np.stack([chunk[name] for _, chunk in results]) for name in store}
             count = int(keep.sum())
             if preview:
+                new = {name: np.stack([chunk[name] for _, chunk in results]) for name in store}
                 yield replace(fit, draws=new, warmup=fit.sweeps - count, thin=1)
                 continue
-            for name, values in new.items():
-                store[name][:, kept : kept + count] = values
+            for chain, (_, chunk) in enumerate(results):
+                for name, values in chunk.items():
+                    store[name][chain, kept : kept + count] = values
             kept += count
             yield replace(fit, draws={name: values[:, :kept] for name, values in store.items()})
 

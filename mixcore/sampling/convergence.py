@@ -49,8 +49,22 @@ def watched_curves(fit: Fit) -> dict[str, np.ndarray]:
     }
 
 
-def assess(fit: Fit) -> Convergence:
+def assess(fit: Fit, *, first_failure: bool = False) -> Convergence:
+    """With `first_failure`, one curve that fails is answer enough, and far quicker to find."""
     curves = watched_curves(thinned(fit, draws=_MOST_DRAWS))
+    if first_failure:
+        suspect = max(curves, key=lambda name: _disagreement(curves[name]))
+        if not (verdict := _judge({suspect: curves[suspect]})).converged:
+            return verdict
+    return _judge(curves)
+
+
+def _disagreement(values: np.ndarray) -> float:
+    halves = np.concatenate([part.mean(axis=1) for part in np.array_split(values, 2, axis=1)])
+    return float(halves.std() / values.std()) if np.ptp(values) else 0.0
+
+
+def _judge(curves: dict[str, np.ndarray]) -> Convergence:
     rhat, ess = rhat_and_ess(np.stack(list(curves.values())))
     # A curve that never moves, such as a limit held at zero, has nothing to converge.
     if np.isnan(rhat).all():

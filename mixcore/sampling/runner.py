@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from tqdm.auto import tqdm
 
 from mixcore import limits
-from mixcore.errors import ConvergenceWarning
+from mixcore.errors import ConvergenceWarning, SettingError
 from mixcore.models.base import Model
 from mixcore.sampling import chains as chain_runs
 from mixcore.sampling.convergence import ESS_BAR, RHAT_BAR, Convergence, assess
@@ -101,6 +101,8 @@ def run(
 
 def run_on(fit: Fit, *, draws: int, threads: int | None = None) -> Iterator[Progress]:
     """`extend`, a fraction of a second at a time."""
+    if not fit.states[0].arrays:
+        raise SettingError("These are draws from the prior, with no chain to carry on. Use sample.")
     total = fit.kept + whole_number("draws", draws)
     planned = fit.warmup + total * fit.thin
     return (Progress(step, planned) for step in chain_runs.advance(fit, total, threads=threads))
@@ -111,9 +113,10 @@ def _converge(fit: Fit, threads: int | None) -> Iterator[Progress]:
         for checkpoint in _CHECKPOINTS:
             for step in run_on(fit, draws=checkpoint - fit.kept, threads=threads):
                 yield step
-            fit, verdict = step.fit, assess(step.fit)
+            fit, spent = step.fit, step.fit.sweeps >= sweep_budget(fit.model)
+            verdict = assess(fit, first_failure=not spent)
             yield replace(step, convergence=verdict)
-            if verdict.converged or fit.sweeps >= sweep_budget(fit.model):
+            if verdict.converged or spent:
                 return
         fit = replace(
             fit,

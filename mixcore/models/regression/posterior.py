@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mixcore.numerics.compiler import kernel, summing_kernel
-from mixcore.numerics.special import exp, mills_ratio, normal_density
+from mixcore.numerics.special import exp, larger, mills_ratio, normal_density
 
 # Rows handled at a time, so that the work stays in the cache however long the table is.
 # Shorter runs defeat prefetching, and a power of two makes the work arrays share cache lines.
@@ -106,7 +106,7 @@ def weigh(post: Posterior, theta: np.ndarray, start: int, count: int, batch: Bat
     for k in range(components):
         residual, half = batch.linear[k], 0.5 * math.exp(-2 * theta[post.edges[-1] + k])
         for i in range(count):
-            nearest[i] = min(nearest[i], half * residual[i] * residual[i])
+            nearest[i] = -larger(-nearest[i], -half * residual[i] * residual[i])
     for k in range(components):
         residual, share = batch.linear[k], batch.shares[k]
         inverse = math.exp(-theta[post.edges[-1] + k])

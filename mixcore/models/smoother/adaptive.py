@@ -10,55 +10,35 @@ alone and never on where x happens to fall, and a smooth trend is learned from a
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from mixcore.models.base import Arrays
 from mixcore.models.smoother import components
-from mixcore.models.smoother.components import MixtureArrays, record
-from mixcore.models.smoother.labels import LabelSpace, tally, update_labels
+from mixcore.models.smoother.adaptive_sweep import run_sweeps
+from mixcore.models.smoother.components import MIXTURE_DRAWS, MixtureArrays, MixtureState
+from mixcore.models.smoother.history import History, as_draw
+from mixcore.models.smoother.labels import LabelSpace
 from mixcore.models.smoother.layout import Layout
 from mixcore.models.smoother.residual_components import (
     ResidualPrior,
     tilt,
-    update_centred_weights,
     update_components,
 )
 from mixcore.models.smoother.shared_curves import (
     Curve,
-    evaluate,
-    evaluate_inverse_spread,
-    update_spread,
-    update_trend,
 )
 from mixcore.models.smoother.splines import Design, RoughnessPrior, Splines
 from mixcore.models.smoother.weights import WeightPrior
-from mixcore.numerics.compiler import kernel
 
 _CURVES = ("trend", "spread")
-# Components mix more slowly than the curves and cost less, so they get extra turns.
-_COMPONENT_ROUNDS = 2
+_DRAWS = (*MIXTURE_DRAWS, *_CURVES, "trend_roughness", "spread_roughness")
 _STARTING_COMPONENTS = 3
 # Local components are held back at first, so that the trend settles on the bulk of the data.
 _SETTLING_SWEEPS = 100
 # The change in log roughness at either end of the smoothness slider.
 _SLIDER_REACH = 14.0
 _LEARNING_ROWS, _LEARNING_SWEEPS = 10_000, 600
-
-
-class State(NamedTuple):
-    weights: np.ndarray
-    means: np.ndarray
-    roots: np.ndarray
-    concentration: np.ndarray
-    occupied: np.ndarray
-    order: np.ndarray
-    trend: np.ndarray
-    spread: np.ndarray
-    trend_roughness: np.ndarray
-    spread_roughness: np.ndarray
-    settling: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,9 +98,7 @@ class AdaptiveSampler:
     def advance(
         self, state: dict[str, np.ndarray], rng: np.random.Generator, keep: np.ndarray
     ) -> dict[str, np.ndarray]:
-        chain = State(*(state[name] for name in State._fields))
-        flat = tuple(part.reshape(-1) for part in chain)
-        history = tuple(np.empty((keep.sum(), part.size)) for part in chain)
+        history = History.of(state, _DRAWS, keep.sum())
         learn = not self._held_roughness
         trend, spread = (
             Curve.of(design, prior, state[name], state[f"{name}_roughness"], learn)
@@ -132,25 +110,12 @@ class AdaptiveSampler:
         points = np.array([*self.covariates, y])
         space = LabelSpace.of(self.components, len(points))
         priors = self.weights, self.residual_prior.global_only(), self.residual_prior
-        _run(
-            y,
-            points,
-            *priors,
-            trend,
-            spread,
-            chain,
-            state["labels"],
-            space,
-            keep,
-            flat,
-            history,
-            rng,
-        )
-        pairs = zip(history, chain, strict=True)
-        return _publish(State(*(kept.reshape(-1, *part.shape) for kept, part in pairs)))
+        chain = trend, spread, MixtureState.of(state), state["settling"]
+        run_sweeps(y, points, *priors, *chain, space, keep, history, rng)
+        return history.draws(state, _DRAWS)
 
     def as_draw(self, state: Arrays) -> dict[str, np.ndarray]:
-        return _publish(State(*(state[name][None] for name in State._fields)))
+        return as_draw(state, _DRAWS)
 
     def conditional(self, draws: Arrays) -> Callable[[np.ndarray], MixtureArrays]:
         slice_at = components.slicer(draws["weights"], draws["means"], draws["roots"])
@@ -192,10 +157,11 @@ class AdaptiveSampler:
     @cached_property
     def roughness_priors(self) -> tuple[RoughnessPrior, RoughnessPrior]:
         trend, spread = self._splines
+        # The spread's level is pinned: the components' own SDs already carry it.
         slope_sd = 3 + 2 * float(np.ptp(self.layout.pilot_trend))
         return (
             trend.prior(level_sd=3, slope_sd=slope_sd, roughness_sd=6.0, zone_scale=1.5),
-            spread.prior(level_sd=0.3, slope_sd=1.5, roughness_sd=3.5, zone_scale=1.0),
+            spread.prior(level_sd=0.05, slope_sd=1.5, roughness_sd=3.5, zone_scale=1.0),
         )
 
     @cached_property
@@ -241,95 +207,3 @@ class AdaptiveSampler:
         logs = spread_basis.matrix(x, straight_beyond=False) @ draws["spread"].reshape(count, -1).T
         unit = self.layout.unit
         return self.layout.centre + unit * trend, unit * np.exp(np.clip(logs, -50, 50))
-
-
-def _publish(kept: State) -> dict[str, np.ndarray]:
-    scalars = {"concentration": kept.concentration[:, 0], "occupied": kept.occupied[:, 0]}
-    return {n: v for n, v in kept._asdict().items() if n not in ("order", "settling")} | scalars
-
-
-@kernel
-def _run(
-    y: np.ndarray,
-    points: np.ndarray,
-    weight_prior: WeightPrior,
-    settling_prior: ResidualPrior,
-    settled_prior: ResidualPrior,
-    trend: Curve,
-    spread: Curve,
-    state: State,
-    labels: np.ndarray,
-    space: LabelSpace,
-    keep: np.ndarray,
-    flat: tuple[np.ndarray, ...],
-    history: tuple[np.ndarray, ...],
-    rng: np.random.Generator,
-) -> None:
-    weights, means, roots, concentration, occupied, order = state[:6]
-    terms = settled_prior.predictors
-    moments = np.empty((weights.size, len(points) + 1, len(points) + 1))
-    work = np.empty((4, y.size))
-    residuals, inverse_spreads, centres, sharpness = work[0], work[1], work[2], work[3]
-    draw = 0
-    for kept in keep:
-        prior = settling_prior if state.settling[0] else settled_prior
-        state.settling[0] = max(state.settling[0] - 1, 0)
-        _standardise(y, trend, spread, residuals, inverse_spreads, points[-1])
-        for _ in range(_COMPONENT_ROUNDS):
-            update_labels(points, weights, means, roots, labels, space, rng)
-            occupied[0] = tally(points, labels, moments)
-            update_centred_weights(
-                moments, weight_prior, prior, concentration, order, weights, means, rng
-            )
-            update_components(moments, prior, weights, means, roots, rng)
-        _row_components(terms, points, labels, means, roots, centres, sharpness)
-        for term in range(terms):
-            update_trend(trend, term, residuals, inverse_spreads, centres, sharpness, rng)
-            update_spread(spread, term, residuals, inverse_spreads, centres, sharpness, rng)
-        if kept:
-            for part in range(len(flat)):
-                record(flat[part], history[part], draw)
-            draw += 1
-
-
-@kernel
-def _standardise(
-    y: np.ndarray,
-    trend: Curve,
-    spread: Curve,
-    residuals: np.ndarray,
-    inverse_spreads: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    """Start each sweep from the coefficients alone, so that rounding never outlives a chunk."""
-    for i in range(y.size):
-        residuals[i], inverse_spreads[i] = y[i], 1.0
-    for term in range(len(trend.coefficients)):
-        evaluate(trend.design, term, trend.coefficients[term], trend.by_cell)
-        evaluate_inverse_spread(spread.design, term, spread.coefficients[term], spread.by_cell)
-        levels, level_cell = trend.by_cell, trend.design.cell[term]
-        inverses, inverse_cell = spread.by_cell, spread.design.cell[term]
-        for i in range(y.size):
-            residuals[i] -= levels[level_cell[i]]
-            inverse_spreads[i] *= inverses[inverse_cell[i]]
-    for i in range(y.size):
-        out[i] = residuals[i] * inverse_spreads[i]
-
-
-@kernel
-def _row_components(
-    predictors: int,
-    points: np.ndarray,
-    labels: np.ndarray,
-    means: np.ndarray,
-    roots: np.ndarray,
-    centres: np.ndarray,
-    sharpness: np.ndarray,
-) -> None:
-    """The mean and inverse SD of each row's residual, given its label."""
-    last = len(points) - 1
-    for i in range(labels.size):
-        centres[i], sharpness[i] = means[labels[i], last], roots[labels[i], last, last]
-    for j in range(predictors, last):
-        for i in range(labels.size):
-            centres[i] -= roots[labels[i], last, j] * points[j, i] / sharpness[i]

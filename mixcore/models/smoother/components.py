@@ -2,14 +2,33 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from mixcore.models.base import Arrays
 from mixcore.numerics.compiler import inlined_kernel, kernel
 from mixcore.numerics.linalg import solve_upper
 from mixcore.numerics.normal_mixtures import normalise_logs
 
 MixtureArrays = tuple[np.ndarray, np.ndarray, np.ndarray]
+MIXTURE_DRAWS = ("weights", "means", "roots", "concentration", "occupied")
+
+
+class MixtureState(NamedTuple):
+    """The joint mixture's part of a chain's state, as kernels take it."""
+
+    weights: np.ndarray
+    means: np.ndarray
+    roots: np.ndarray
+    concentration: np.ndarray
+    occupied: np.ndarray
+    order: np.ndarray
+    labels: np.ndarray
+
+    @classmethod
+    def of(cls, state: Arrays) -> Self:
+        return cls._make(state[name] for name in cls._fields)
 
 
 @inlined_kernel
@@ -31,13 +50,6 @@ def draw_root(
         solve_upper(factor, row, size)
         for j in range(i + 1):
             roots[k, i, j] = row[j]
-
-
-@kernel
-def record(values: np.ndarray, history: np.ndarray, draw: int) -> None:
-    """Copy one flattened part of the state into its history."""
-    for i in range(values.size):
-        history[draw, i] = values[i]
 
 
 def slicer(

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mixcore.numerics.compiler import inlined_kernel, kernel
-from mixcore.numerics.special import exp2_single
+from mixcore.numerics.special import exp2_single, larger
 
 _BLOCK = 320
 _LANES = 32
@@ -25,14 +25,14 @@ class LabelSpace(NamedTuple):
     heights: np.ndarray
     peaks: np.ndarray
     running: np.ndarray
+    totals: np.ndarray
     cuts: np.ndarray
     picks: np.ndarray
 
     @classmethod
     def of(cls, components: int, dimensions: int) -> Self:
-        shapes = (dimensions, _BLOCK), (components, _BLOCK), components, _BLOCK, _BLOCK
-        points, heights, peaks, running, cuts = (np.zeros(shape, np.float32) for shape in shapes)
-        return cls(points, heights, peaks, running, cuts, np.zeros(_BLOCK, np.int32))
+        shapes = (dimensions, _BLOCK), (components, _BLOCK), components, _BLOCK, _BLOCK, _BLOCK
+        return cls._make([*(np.zeros(s, np.float32) for s in shapes), np.zeros(_BLOCK, np.int32)])
 
 
 @kernel
@@ -47,7 +47,7 @@ def update_labels(
 ) -> None:
     """Draw each column of `points` a label, given the components."""
     dimensions, rows = points.shape
-    block, heights, peaks, running, cuts, picks = space
+    block, heights, peaks, running, totals, cuts, picks = space
     for k in range(weights.size):
         height = weights[k]
         for j in range(dimensions):
@@ -66,7 +66,7 @@ def update_labels(
             whole = np.floor(scaled)
             cuts[i], cuts[i + 1] = (whole + 0.5) * 2.0**-24, scaled - whole
         _log_heights(block, padded, peaks, means, roots, heights, running)
-        _pick(heights, padded, running, cuts, picks)
+        _pick(heights, padded, running, totals, cuts, picks)
         for i in range(count):
             labels[np.uint64(first + i)] = picks[i]
 
@@ -109,24 +109,29 @@ def _log_heights(
 
 @inlined_kernel
 def _pick(
-    heights: np.ndarray, count: int, top: np.ndarray, cuts: np.ndarray, picks: np.ndarray
+    heights: np.ndarray,
+    count: int,
+    top: np.ndarray,
+    totals: np.ndarray,
+    cuts: np.ndarray,
+    picks: np.ndarray,
 ) -> None:
-    """Invert each point's cumulative probabilities at its uniform in `cuts`."""
-    last = len(heights) - 1
+    """Invert each point's cumulative probabilities at its uniform in `cuts`.
+
+    Sums run in `totals`: a loop that read one row of `heights` and wrote the next would be
+    suspected of overlap, and not vectorised.
+    """
     for i in range(count):
-        top[i] = heights[0, i]
-    for k in range(1, last + 1):
+        top[i], totals[i], picks[i] = -np.inf, 0, 0
+    for k in range(len(heights)):
         for i in range(count):
-            top[i] = max(top[i], heights[k, i])
-    for i in range(count):
-        heights[0, i] = exp2_single(heights[0, i] - top[i])
-    for k in range(last):
+            top[i] = larger(top[i], heights[k, i])
+    for k in range(len(heights)):
         for i in range(count):
-            heights[k + 1, i] = heights[k, i] + exp2_single(heights[k + 1, i] - top[i])
+            heights[k, i] = totals[i] = totals[i] + exp2_single(heights[k, i] - top[i])
     for i in range(count):
-        cuts[i] *= heights[last, i]
-        picks[i] = 0
-    for k in range(last):
+        cuts[i] *= totals[i]
+    for k in range(len(heights) - 1):
         for i in range(count):
             picks[i] += heights[k, i] < cuts[i]
 

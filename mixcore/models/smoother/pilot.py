@@ -9,11 +9,11 @@ from mixcore.models.smoother.recorded import rounding_step
 from mixcore.models.smoother.splines import Splines
 from mixcore.scales import Identity, Scale, SoftLog
 
-MOST_ROWS = 3_000
+_MOST_ROWS = 3_000
 _LOG_ROUGHNESS = np.arange(-6.0, 30.0)
 _TAIL_DF = 8
-# Offset of E log(|z| + 0.1) for a standard normal z, and the variance of that logarithm.
-_LOG_OFFSET, _LOG_VARIANCE = 0.38, 0.65
+# Minus E log(|z| + 0.1), for a standard normal z.
+_LOG_OFFSET = 0.38
 _KNEES = 5
 # Each step towards the logarithm must earn this much log likelihood.
 _KNEE_PRICE = 1.0
@@ -67,7 +67,7 @@ class Pilot:
 
     def __init__(self, x: np.ndarray, y: np.ndarray, trend: Splines, spread: Splines) -> None:
         order = np.lexsort((y, x[:, 0]))
-        self._rows = order[np.linspace(0, len(y) - 1, min(len(y), MOST_ROWS)).astype(int)]
+        self._rows = order[np.linspace(0, len(y) - 1, min(len(y), _MOST_ROWS)).astype(int)]
         self._trend, self._spread = (_PenalisedSpline(s, x[self._rows]) for s in (trend, spread))
         self._y = y[self._rows]
 

@@ -42,11 +42,11 @@ class ResidualPrior(NamedTuple):
     broad: PlacePrior = PlacePrior(share=0.2, weight=3.0, df=30.0, scale=24.0)
     narrow: PlacePrior = PlacePrior(share=0.005, weight=0.1, df=4.0, scale=0.3)
     mean_level_sd: float = 0.1
-    line_df: float = 4.0
+    line_df: float = 12.0
     level_sd: float = 0.8
-    slope_sd: float = 0.25
+    slope_sd: float = 0.4
     noise_shape: float = 3.0
-    noise_rate: float = 1.8
+    noise_rate: float = 2.2
 
     def global_only(self) -> Self:
         return self._replace(

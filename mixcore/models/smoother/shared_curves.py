@@ -122,13 +122,9 @@ def update_spread(
     """
     design, prior, coefficients, roughness, learn, by_cell, sums, gram, factor, vectors = curve
     cell, rough, current = design.cell[term], roughness[term], coefficients[term]
-    shift, proposal, proposal_shift, white, mean = (
-        vectors[0],
-        vectors[1],
-        vectors[2],
-        vectors[3],
-        vectors[4],
-    )
+    shift, proposal, proposal_shift = vectors[0], vectors[1], vectors[2]
+    white, mean = vectors[3], vectors[4]
+    # By cell: Fisher information, rows, and the two sums that the likelihood depends on.
     for c in range(design.bounds[term], design.bounds[term + 1]):
         sums[0, c] = sums[1, c] = sums[2, c] = sums[3, c] = 0.0
     for i in range(cell.size):
@@ -153,6 +149,7 @@ def update_spread(
             log_ratio += 0.5 * (noise * noise / (1 - stay * stay) - proposal[j] ** 2)
         solve_upper(factor, proposal, DEGREE)
         proposal_misfit = _expand(design, term, sums, proposal, by_cell, proposal_shift)
+        # The way back: the same step, from the proposal, at the old roughness.
         new, rough[index] = rough[index], old
         log_ratio -= _factorise(prior, term, rough, gram, factor)
         _whiten(factor, proposal_shift, mean)

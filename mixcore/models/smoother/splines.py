@@ -9,6 +9,8 @@ from scipy.interpolate import BSpline
 DEGREE = 3
 _KNOTS_PER_ZONE = 3
 _RANK_SHARE = 0.6
+# 3 would make bends equally likely per unit of x, and 0 equally likely per knot.
+_SPACING_POWER = 0.25
 
 
 class Design(NamedTuple):
@@ -109,7 +111,7 @@ class Splines:
             bends = np.column_stack([left, -left - right, right])
             stencils.append(np.vstack([bends, [0, 1, 0], [-1, 0, 1]]))
             # Knots crowd where the data do, and so may bends.
-            bend_variances = (spans / np.median(spans)) ** 0.25 / size**3
+            bend_variances = (spans / np.median(spans)) ** _SPACING_POWER / size**3
             rise_sd = 2 * slope_sd / size
             base.append(np.log([*bend_variances, level_sd**2, rise_sd**2]))
         zones = np.linspace(0, size - 3, max(2, round(size / _KNOTS_PER_ZONE)))

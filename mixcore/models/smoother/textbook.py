@@ -15,7 +15,8 @@ import numpy as np
 
 from mixcore.models.base import Arrays
 from mixcore.models.smoother import components
-from mixcore.models.smoother.components import MixtureArrays, draw_root, record
+from mixcore.models.smoother.components import MIXTURE_DRAWS, MixtureArrays, MixtureState, draw_root
+from mixcore.models.smoother.history import History, as_draw, record
 from mixcore.models.smoother.labels import LabelSpace, tally, update_labels
 from mixcore.models.smoother.priors import NormalWishart
 from mixcore.models.smoother.weights import WeightPrior, update_weights
@@ -28,15 +29,6 @@ class ComponentPrior(NamedTuple):
     mean_shift: np.ndarray
     scale: np.ndarray
     df: float
-
-
-class State(NamedTuple):
-    weights: np.ndarray
-    means: np.ndarray
-    roots: np.ndarray
-    concentration: np.ndarray
-    occupied: np.ndarray
-    order: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,17 +63,14 @@ class TextbookSampler:
     def advance(
         self, state: dict[str, np.ndarray], rng: np.random.Generator, keep: np.ndarray
     ) -> dict[str, np.ndarray]:
-        chain = State(*(state[name] for name in State._fields))
-        flat = tuple(part.reshape(-1) for part in chain)
-        history = tuple(np.empty((keep.sum(), part.size)) for part in chain)
+        history = History.of(state, MIXTURE_DRAWS, keep.sum())
         space = LabelSpace.of(self.components, len(self.points))
         priors = self.weights, self._kernel_prior
-        _run(self.points, *priors, chain, state["labels"], space, keep, flat, history, rng)
-        pairs = zip(history, chain, strict=True)
-        return self._publish(State(*(kept.reshape(-1, *part.shape) for kept, part in pairs)))
+        _run(self.points, *priors, MixtureState.of(state), space, keep, history, rng)
+        return self._publish(history.draws(state, MIXTURE_DRAWS))
 
     def as_draw(self, state: Arrays) -> dict[str, np.ndarray]:
-        return self._publish(State(*(state[name][None] for name in State._fields)))
+        return self._publish(as_draw(state, MIXTURE_DRAWS))
 
     def conditional(self, draws: Arrays) -> Callable[[np.ndarray], MixtureArrays]:
         slice_at = components.slicer(draws["weights"], *_reversed(draws))
@@ -109,14 +98,9 @@ class TextbookSampler:
         shift = precision @ (np.flip(self.prior.mean) - self._centre)
         return ComponentPrior(precision, shift, scale, self.prior.df)
 
-    def _publish(self, kept: State) -> dict[str, np.ndarray]:
-        return {
-            "weights": kept.weights,
-            "means": (kept.means + self._centre)[..., ::-1],
-            "roots": kept.roots[..., ::-1, ::-1],
-            "concentration": kept.concentration[:, 0],
-            "occupied": kept.occupied[:, 0],
-        }
+    def _publish(self, draws: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        means, roots = _reversed(draws)
+        return draws | {"means": means + self._centre[::-1], "roots": roots}
 
 
 def _reversed(draws: Arrays) -> tuple[np.ndarray, np.ndarray]:
@@ -128,15 +112,13 @@ def _run(
     points: np.ndarray,
     weight_prior: WeightPrior,
     prior: ComponentPrior,
-    state: State,
-    labels: np.ndarray,
+    state: MixtureState,
     space: LabelSpace,
     keep: np.ndarray,
-    flat: tuple[np.ndarray, ...],
-    history: tuple[np.ndarray, ...],
+    history: History,
     rng: np.random.Generator,
 ) -> None:
-    weights, means, roots, concentration, occupied, order = state
+    weights, means, roots, concentration, occupied, order, labels = state
     moments = np.empty((weights.size, len(points) + 1, len(points) + 1))
     draw = 0
     for kept in keep:
@@ -145,8 +127,7 @@ def _run(
         update_weights(moments, weight_prior, concentration, order, weights, rng)
         update_components(moments, prior, means, roots, rng)
         if kept:
-            for part in range(len(flat)):
-                record(flat[part], history[part], draw)
+            record(history, draw)
             draw += 1
 
 
