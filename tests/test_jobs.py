@@ -137,7 +137,7 @@ def test_a_fit_in_a_worker_equals_one_made_here(submit):
 def test_workers_do_not_outlive_a_killed_parent():
     script = (
         "from mixcore.jobs import Pool; from tests.job_calls import process_id\n"
-        "job = Pool(workers=1, long_places=1).submit(process_id)\n"
+        "pool = Pool(workers=1, long_places=1); job = pool.submit(process_id)\n"
         "job.wait(); print(job.latest, flush=True); input()"
     )
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)

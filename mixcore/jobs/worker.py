@@ -24,6 +24,9 @@ class Worker:
         self._executor = ProcessPoolExecutor(
             1, initializer=process.settle_in, initargs=(self._watched,), env=_ENVIRONMENT
         )
+        self._executor.submit(int)  # which starts the process
+        # With our copy of its end open, a process that died in mid-reply would be awaited for ever.
+        self._executor._result_queue._writer.close()
 
     def call(
         self, function: Callable[..., Any], *args: Any, wanted: Callable[[], bool] = lambda: True

@@ -15,6 +15,8 @@ from mixcore.numerics.special import INV_ROOT_TWO_PI, exp, larger, normal_cdf, n
 _BATCH = 64
 # A last Halley step from this close, relative to the tail area, lands within about its cube.
 _CLOSE = 3e-3
+# The average over draws has bumps finer than any one draw's, and must agree with scores.
+_CLOSER = 1e-4
 _MAX_STEPS = 200
 _REACH = 40.0
 _UNDERFLOW = 1e-250
@@ -245,7 +247,7 @@ def pooled_quantiles(
                     slope += values[1, s] / draws
                     bend += values[2, s] / draws
                 point, low, high, done = _close_in(
-                    point, miss, slope, bend, low, high, _CLOSE * min(prob, 1 - prob)
+                    point, miss, slope, bend, low, high, _CLOSER * min(prob, 1 - prob)
                 )
                 if done:
                     break
