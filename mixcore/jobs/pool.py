@@ -17,6 +17,8 @@ from mixcore.jobs.worker import Worker
 
 # Values are fetched less often as they grow, so that copying takes a fifth of the time at most.
 _WORK_PER_COPY = 4
+# Seconds between starting spare workers, which would otherwise slow the first page.
+_HIRING_PAUSE = 5.0
 _DIED = (
     "The worker process stopped unexpectedly, perhaps for lack of memory. "
     "Try again, with fewer rows, components or draws if it stops again."
@@ -59,6 +61,7 @@ class Pool:
         job = Job()
         with self._changed:
             self._new.append(job)
+            self._changed.notify_all()
         _in_background(self._drive, job, Task(call, shared))
         return job
 
@@ -73,8 +76,10 @@ class Pool:
 
     def _hire(self, count: int) -> None:
         # One by one: the first is ready sooner, and compiles for the rest.
-        for _ in range(count):
+        for hired in range(count):
             with self._changed:
+                if hired:
+                    self._changed.wait_for(self._short_of_workers, _HIRING_PAUSE)
                 if self._closed:
                     return
                 self._workers.add(worker := Worker())
@@ -87,6 +92,9 @@ class Pool:
                 self._idle.insert(0, worker)
                 self.ready = True
                 self._changed.notify_all()
+
+    def _short_of_workers(self) -> bool:
+        return self._closed or len(self._new) > len(self._idle)
 
     def _drive(self, job: Job, task: Task) -> None:
         queue, steps_shown = self._new, 0

@@ -80,6 +80,8 @@ def prepare(warm: Callable[[], object] | None) -> int:
     if warm:
         warm()
     gc.freeze()  # Later collections need not walk through the imported libraries.
+    if sys.platform != "win32":
+        os.nice(5)  # Drawing what is already known comes before refining it.
     return os.getpid()
 
 
