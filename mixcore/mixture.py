@@ -32,7 +32,11 @@ class Mixture:
         """E[y], as (row, draw)."""
         if isinstance(self.scale, Identity):
             return np.einsum("iks,iks->is", self.weights, self.means)
-        return kernels.expectations(*self._parts, *_quadrature(self.scale))
+        # Recorded zeros are spread either side of zero, so only their average is held above it.
+        unshifted, offset = self.scale, 0.0
+        if isinstance(unshifted, SoftLog):
+            unshifted, offset = SoftLog(unshifted.knee), unshifted.offset
+        return np.maximum(kernels.expectations(*self._parts, *_quadrature(unshifted)) - offset, 0)
 
     def quantiles(self, probs: np.ndarray) -> np.ndarray:
         """Each draw's quantiles, as (row, prob, draw)."""

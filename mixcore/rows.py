@@ -34,6 +34,8 @@ def require_columns(data: Any, names: Iterable[str]) -> None:
         )
     present = [str(column) for column in data.columns]
     for name in names:
+        if name not in data.columns and name in present:
+            raise DataError(f"Column names must be text, and {name} is not. Rename that column.")
         if name not in data.columns:
             spelling = {column.casefold(): column for column in present}
             near = difflib.get_close_matches(name.casefold(), spelling, n=1)

@@ -192,6 +192,7 @@ def test_a_file_that_unpacks_too_large_is_refused(fit, monkeypatch):
     [
         editing("states/1", "labels", lambda labels: labels[:-1]),
         editing("states/1", "labels", lambda labels: labels + 200),
+        editing("states/1", "order", lambda order: order + 200),
         editing("states/0", "means", lambda means: means.astype(np.float32)),
         editing("draws", "roots", lambda roots: roots[:, :, :-1]),
         editing("draws", "trend", lambda trend: trend[:, :-1]),

@@ -83,7 +83,8 @@ def diagnose(fit: Fit) -> Diagnosis:
     elif found.rhat > RHAT_BAR:
         verdict = (
             f"Not converged: the chains disagree about the {found.worst_rhat} (R-hat "
-            f"{found.rhat:.3f}; at most {RHAT_BAR} is wanted). Draw more."
+            f"{found.rhat:.3f}; at most {RHAT_BAR} is wanted). Draw more; if they still disagree, "
+            "the data support rival solutions, which the traces will show."
         )
     else:
         verdict = (

@@ -31,8 +31,11 @@ def check(fit: Fit) -> None:
         np.random.default_rng().bit_generator.state = state.generator
         _check_arrays(state.arrays, _state_shapes(fresh.states[0].arrays, state.arrays), "states")
         if isinstance(model, Smoother):
-            highest = max(group["labels"].max() for group in model.split(state.arrays))
-            _require(highest < model.component_count, "a row's label names no component")
+            for group in model.split(state.arrays):
+                components = np.arange(model.component_count)
+                _require(group["labels"].max() in components, "a row's label names no component")
+                sticks = np.sort(group["order"])
+                _require(np.array_equal(sticks, components), "its sticks are not its components")
 
 
 def _check_counts(fit: Fit) -> None:

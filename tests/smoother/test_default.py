@@ -104,6 +104,12 @@ def test_concentrations_get_no_negative_limit(digits):
     assert np.isfinite(mx.score(fit)["log_density"]).all()
 
 
+def test_the_trend_of_rare_counts_is_their_rate():
+    table = scatter(lambda x, _: np.random.default_rng(1).poisson(0.15, len(x)), rows=2000)
+    error = table["y"].std() / np.sqrt(len(table))
+    assert mx.trend(smooth(table))["mean"].mean() == pytest.approx(table["y"].mean(), abs=4 * error)
+
+
 def test_a_second_branch_is_found_only_where_it_is():
     def branching(x, noise):
         return 0.2 * noise + 2 * ((np.abs(x - 3) < 0.6) & (np.arange(len(x)) % 3 == 0))

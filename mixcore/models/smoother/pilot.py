@@ -102,6 +102,8 @@ def choose_scale(recorded: np.ndarray, y: np.ndarray, pilots: list[Pilot]) -> Sc
         return Identity()
     offset = max(rounding_step(recorded) / 2, -y.min()) * 1.01 if recorded.min() == 0 else 0.0
     low, high = np.quantile(y + offset, [0.05, 0.95])
-    scales = [SoftLog(float(k), float(offset)) for k in np.geomspace(low / 4, 2 * high, _KNEES)]
+    # From as good as linear to, with a knee beyond every value, as good as logarithmic.
+    knees = [*np.geomspace(low / 4, high, _KNEES - 1), 3 * (y.max() + offset)]
+    scales = [SoftLog(float(knee), float(offset)) for knee in knees]
     evidence = [sum(pilot.fit(scale).log_evidence for pilot in pilots) for scale in scales]
     return scales[np.argmax(evidence - _KNEE_PRICE * np.arange(_KNEES))]
