@@ -38,6 +38,8 @@ _STARTING_COMPONENTS = 3
 _SETTLING_SWEEPS = 100
 # The change in log roughness at either end of the smoothness slider.
 _SLIDER_REACH = 14.0
+# An outline bends with the trend, so it needs more points than an ellipse.
+_OUTLINE_POINTS = 241
 _LEARNING_ROWS, _LEARNING_SWEEPS = 10_000, 600
 
 
@@ -135,7 +137,8 @@ class AdaptiveSampler:
     def outlines(self, draw: Arrays, axis: int) -> tuple[np.ndarray, np.ndarray]:
         p, means, roots = self.x.shape[1], draw["means"], draw["roots"]
         described = [*range(p), -1]
-        points = components.outlines(means[:, described], roots[:, described][..., described], axis)
+        unbent = means[:, described], roots[:, described][..., described]
+        points = components.outlines(*unbent, axis, count=_OUTLINE_POINTS)
         x = self.layout.positions(points[..., :-1].reshape(-1, p))
         shape = points.shape[:2]
         slopes = -roots[:, -1, p:-1] / roots[:, -1, -1:]
@@ -147,7 +150,9 @@ class AdaptiveSampler:
     @cached_property
     def covariates(self) -> np.ndarray:
         """u and v of every row, as (coordinate, row)."""
-        return np.hstack([self.scores @ self.layout.whitening, self.layout.regressors(self.x)]).T
+        return np.array(
+            [*(self.scores @ self.layout.whitening).T, *self.layout.regressors(self.x).T]
+        )
 
     @cached_property
     def designs(self) -> tuple[Design, Design]:

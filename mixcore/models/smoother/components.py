@@ -105,7 +105,7 @@ def _slice(
         normalise_logs(weights[i])
 
 
-def outlines(means: np.ndarray, roots: np.ndarray, axis: int) -> np.ndarray:
+def outlines(means: np.ndarray, roots: np.ndarray, axis: int, *, count: int = 73) -> np.ndarray:
     """Ellipses that hold 80% of each component, as (component, point, dimension).
 
     They are drawn for one predictor and the response; other predictors stay at their centres.
@@ -114,7 +114,7 @@ def outlines(means: np.ndarray, roots: np.ndarray, axis: int) -> np.ndarray:
     spread = np.linalg.inv(roots)[:, plane]
     # The triangle of a QR is a Cholesky factor that survives a very thin ellipse.
     triangle = np.linalg.qr(spread.swapaxes(1, 2), mode="r")
-    angles = np.linspace(0, 2 * np.pi, 73)
+    angles = np.linspace(0, 2 * np.pi, count)
     circle = math.sqrt(-2 * math.log(0.2)) * np.column_stack([np.cos(angles), np.sin(angles)])
     points = np.repeat(means[:, None], len(angles), axis=1)
     points[..., plane] += circle @ triangle
