@@ -52,7 +52,7 @@ def launch(port: int | None = None, address: str = _LOOPBACK, open_browser: bool
             pool.close()
 
     # Before refusing a foreign origin, Streamlit would ask an outside site for our address.
-    net_util.get_external_ip = lambda: None
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     pool, imported = shared_pool(), threading.Event()
     # Streamlit puts the launching script's folder first on the path; there it finds `app`.
     sys.argv = [str(ROOT / "app")]
