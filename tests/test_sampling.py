@@ -55,6 +55,7 @@ def test_extending_is_like_asking_for_more_at_first(model):
 def test_a_run_stopped_after_any_chunk_is_a_shorter_run(model, monkeypatch):
     monkeypatch.setattr(chains, "_FIRST_CHUNK_WORK", 1)
     monkeypatch.setattr(chains, "_CHUNK_SECONDS", 0)
+    monkeypatch.setattr(chains, "_FEWEST_SWEEPS", 1)
     steps = list(mx.run(model, draws=3, warmup=4, thin=2, chains=2, seed=5, threads=1))
     assert [step.fit.sweeps for step in steps] == list(range(2, 11))
     monkeypatch.undo()

@@ -15,6 +15,8 @@ from mixcore.sampling.fit import ChainState, Fit
 _CHUNK_SECONDS = 0.15
 # The first chunk is sized before any timing is known, as rows times sweeps.
 _FIRST_CHUNK_WORK = 60_000
+# On a million rows, setting up a chunk costs a good part of a sweep.
+_FEWEST_SWEEPS = 5
 _PREVIEW_DRAWS = 100
 
 
@@ -52,7 +54,7 @@ def advance(fit: Fit, draws: int, *, threads: int | None = None) -> Iterator[Fit
             began = time.perf_counter()
             results = parallel(delayed(_advance_chain)(fit.model, s, keep) for s in fit.states)
             pace = len(keep) * _CHUNK_SECONDS / (time.perf_counter() - began)
-            size = max(1, min(int(pace), 20 * size))
+            size = max(_FEWEST_SWEEPS, min(int(pace), 20 * size))
             fit = replace(fit, states=tuple(state for state, _ in results), sweeps=int(sweeps[-1]))
             count = int(keep.sum())
             if preview:
