@@ -1,6 +1,6 @@
 """Choosing or uploading the table, and settling how a file is read."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -9,7 +9,7 @@ import streamlit as st
 import mixcore as mx
 from app import sources, state
 from app.panels import saved, simulator, table
-from app.panels.messages import fail, plain, warn
+from app.panels.messages import fail, heading, plain, warn
 from app.sources import Source, Upload
 from mixcore.rows import listed
 from mixcore.storage import SUFFIX
@@ -32,6 +32,21 @@ _LABELS = {
     "ragged": "Rows of another width",
     "censored": "Cells such as <0.5",
 }
+
+
+def _table_heading(source: Source | None) -> None:
+    heading(sources.titles()[sources.DATA.get()], source.about if source else "")
+
+
+def chosen(head: Callable[[Source | None], None] = _table_heading) -> Source | None:
+    """Begin a page: the picker in the sidebar, a heading, and below it the table's preview."""
+    with st.sidebar:
+        picker()
+    top = st.container()
+    source = opened()
+    with top:
+        head(source)
+    return source
 
 
 def picker() -> None:

@@ -23,12 +23,7 @@ TAB = Setting("lab", "Prior and fit", one_of(*_VIEWS))
 
 
 def page() -> None:
-    with st.sidebar:
-        data.picker()
-    top = st.container()
-    source = data.opened()
-    with top:
-        share.heading_with_link("Prior lab", f"{source.title}. {source.about}" if source else "")
+    source = data.chosen(_heading)
     spec = built = None
     with st.container(), explained():
         if source:
@@ -41,6 +36,10 @@ def page() -> None:
     if spec and built:
         bench = Bench(spec, built, fitted)
         controls.tabs(TAB, {name: partial(show, bench) for name, show in _VIEWS.items()})
+
+
+def _heading(source: Source | None) -> None:
+    share.heading_with_link("Prior lab", f"{source.title}. {source.about}" if source else "")
 
 
 def _controls(source: Source) -> None:

@@ -26,7 +26,7 @@ from app.panels import (
 )
 from app.panels.comparison import Kept
 from app.panels.fitting import Fitted
-from app.panels.messages import explained, heading, plain, warn
+from app.panels.messages import explained, plain, warn
 from app.regressing import RUN, Spec
 from app.screens import smoother
 from app.settings import Setting, list_of, text, whole
@@ -42,12 +42,7 @@ _EXAMPLES = {"vignette": "bmixlm's vignette", "tonedata": "Tone perception"}
 
 
 def page() -> None:
-    with st.sidebar:
-        data.picker()
-    top = st.container()
-    source = data.opened()
-    with top:
-        heading(sources.titles()[sources.DATA.get()], source.about if source else "")
+    source = data.chosen()
     spec = None
     with st.container(), explained():
         if source:

@@ -20,7 +20,7 @@ from app.panels import (
     views,
 )
 from app.panels.fitting import Fitted
-from app.panels.messages import bullets, explained, heading
+from app.panels.messages import bullets, explained
 from app.settings import Setting, flag, number, text
 from app.sources import Source
 
@@ -31,12 +31,7 @@ DRAW = Setting("draw", 100, number(0, 100))
 
 
 def page() -> None:
-    with st.sidebar:
-        data.picker()
-    top = st.container()
-    source = data.opened()
-    with top:
-        heading(sources.titles()[sources.DATA.get()], source.about if source else "")
+    source = data.chosen()
     spec = None
     with st.container(), explained():
         if source:
