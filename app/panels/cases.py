@@ -15,7 +15,7 @@ from app.panels.messages import explained, plain, warn
 from app.sources import Upload
 from mixcore.analysis.reference import case_notes, typed_values, unsettled_columns
 from mixcore.rows import is_continuous, listed
-from mixcore.tables import CENSORED_CHOICES, AmbiguousTable, non_numeric_cells
+from mixcore.tables import CENSORED_CHOICES, non_numeric_cells
 
 _AUTOMATIC_CASES = 20_000
 _COLUMNS_BESIDE_CHART = 3
@@ -91,11 +91,8 @@ def _typed(fit: mx.Fit, given: _Cases) -> pd.DataFrame:
 
 def _uploaded(fit: mx.Fit, upload: Upload) -> pd.DataFrame | None:
     """The file's rows, or None after asking how to read it."""
-    read = partial(mx.read_table, upload.content, name=upload.name, **upload.reading)
-    try:
-        rows = state.remember("cases file", (upload, dict(upload.reading)), read)
-    except AmbiguousTable as question:
-        data.ask(upload, question.problem, question.option, question.choices, key="cases")
+    rows = data.read_or_ask(upload, key="cases")
+    if rows is None:
         return None
     for name in unsettled_columns(fit, rows):
         stray = listed(non_numeric_cells(rows[name]).unique(), most=5)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 import mixcore as mx
@@ -115,6 +116,16 @@ def _receive(name: str, content: bytes) -> None:
         return
     sources.supply(Upload(name, content))
     state.workspace().kept["settings on upload"] = dict(state.workspace().settings)
+
+
+def read_or_ask(upload: Upload, *, key: str) -> pd.DataFrame | None:
+    """The rows of a file of new cases, or None after asking how to read it."""
+    read = partial(mx.read_table, upload.content, name=upload.name, **upload.reading)
+    try:
+        return state.remember(f"{key} file", (upload, dict(upload.reading)), read)
+    except AmbiguousTable as question:
+        ask(upload, question.problem, question.option, question.choices, key=key)
+        return None
 
 
 def ask(

@@ -12,7 +12,6 @@ from app.panels.fitting import Fitted
 from app.panels.messages import plain
 from app.panels.mixtures import STANDARDISED
 from app.sources import Upload
-from mixcore.tables import AmbiguousTable
 
 _ROWS_SHOWN = 1_000
 
@@ -48,11 +47,8 @@ def rows(fitted: Fitted) -> None:
 
 def _uploaded(upload: Upload) -> pd.DataFrame | None:
     """The file's rows, or None after asking how to read it."""
-    read = partial(mx.read_table, upload.content, name=upload.name, **upload.reading)
-    try:
-        found = state.remember("table to predict", (upload, dict(upload.reading)), read)
-    except AmbiguousTable as question:
-        data.ask(upload, question.problem, question.option, question.choices, key="predict")
+    found = data.read_or_ask(upload, key="predict")
+    if found is None:
         return None
     st.caption(plain(" ".join([f"{upload.name}: {len(found):,} rows.", *found.attrs["notes"]])))
     return found

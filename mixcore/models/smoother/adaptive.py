@@ -25,9 +25,7 @@ from mixcore.models.smoother.residual_components import (
     tilt,
     update_components,
 )
-from mixcore.models.smoother.shared_curves import (
-    Curve,
-)
+from mixcore.models.smoother.shared_curves import Curve
 from mixcore.models.smoother.splines import Design, RoughnessPrior, Splines
 from mixcore.models.smoother.weights import WeightPrior
 
@@ -162,10 +160,10 @@ class AdaptiveSampler:
     @cached_property
     def roughness_priors(self) -> tuple[RoughnessPrior, RoughnessPrior]:
         trend, spread = self._splines
-        # The spread's level is pinned: the components' own SDs already carry it.
         slope_sd = 3 + 2 * float(np.ptp(self.layout.pilot_trend))
         return (
             trend.prior(level_sd=3, slope_sd=slope_sd, roughness_sd=6.0, zone_scale=1.5),
+            # The spread's level is pinned: the components' own SDs already carry it.
             spread.prior(level_sd=0.05, slope_sd=1.5, roughness_sd=3.5, zone_scale=1.0),
         )
 
