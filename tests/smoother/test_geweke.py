@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import mixcore as mx
-from mixcore.models.smoother.residual_components import PlacePrior, ResidualPrior
+from mixcore.models.smoother.adaptive import PILOT_WEIGHTS
 from mixcore.models.smoother.splines import Splines
 from tests.geweke import alarms, drift
 
@@ -90,30 +90,29 @@ def curve_at_rows(design, coefficients):
 def adaptive_drift(predictors, weights, *, spread_power=1.0):
     rows = 20
     sampler = sampler_for(rows, predictors, weights)
-    # Tamer roughness keeps simulated data finite; commoner local kinds get them exercised.
+    # Tamer roughness keeps simulated data finite.
     knots = sampler.layout.trend_knots, sampler.layout.spread_knots
     vars(sampler)["roughness_priors"] = tuple(
         Splines(k).prior(level_sd=0.5, slope_sd=1, roughness_sd=1.5, zone_scale=0.6) for k in knots
-    )
-    vars(sampler)["residual_prior"] = ResidualPrior(
-        predictors, PlacePrior(0.3, 3.0, 10.0, 8.0), PlacePrior(0.3, 0.5, 4.0, 1.0)
     )
 
     def sweep(state, rng):
         labels = draw_labels(state, rows, rng)
         means, roots = state["means"][labels], state["roots"][labels]
         places = draw_points(means[:, :predictors], roots[:, :predictors, :predictors], rng)
-        sampler.covariates[:predictors] = places.T
-        pull = (roots[:, -1, predictors:-1] * sampler.covariates[predictors:].T).sum(axis=1)
-        noise = means[:, -1] + (rng.normal(size=rows) - pull) / roots[:, -1, -1]
+        sampler.places[:] = places.T
+        slopes = -roots[:, -1, predictors:-1] / roots[:, -1, -1:]
+        line = (slopes * sampler.lines.at_rows.T).sum(axis=1)
+        noise = means[:, -1] + rng.normal(size=rows) / roots[:, -1, -1]
         trend, spread = map(curve_at_rows, sampler.designs, (state["trend"], state["spread"]))
-        standard = trend + np.exp(spread_power * spread) * noise
+        standard = trend + line + np.exp(spread_power * spread) * noise
         sampler.y[:] = sampler.layout.centre + sampler.layout.unit * standard
+        sampler.layout.pilot_spread[:] = rng.normal(state["spread"], PILOT_WEIGHTS[1] ** -0.5)
         sampler.advance(state, rng, ONE_SWEEP)
 
     def statistics(state):
         found = mixture_statistics(state)
-        found["local weight"] = state["weights"] @ (state["roots"][:, -1, -2] != 0)
+        found["slope variety"], found["place variety"] = state["variety"]
         for name in ("trend", "spread"):
             coefficients, roughness = state[name][-1], state[f"{name}_roughness"][-1]
             found |= {

@@ -1,10 +1,11 @@
 """The default smoother: a joint normal mixture around a shared trend and spread.
 
-    y = f(x) + exp(g(x)) e,      (u(x), e) ~ Σ πₖ N(μₖ, Σₖ)
+    y = f(x) + bₖᵀ v(x) + exp(g(x)) e,      (u(x), e) ~ N(μₖ, Σₖ) with probability πₖ
 
-f and g are additive splines whose roughness is learned zone by zone, and u is the predictors'
-normal score. One component fits u exactly, so components are spent on the shape of the noise
-alone and never on where x happens to fall, and a smooth trend is learned from all rows at once.
+f and g are additive splines whose roughness is learned zone by zone, v holds each predictor and
+its square, and u is the predictors' normal score. One component fits u exactly, so components are
+spent on the shape of the noise alone and never on where x happens to fall, and a smooth trend is
+learned from all rows at once.
 """
 
 from collections.abc import Callable
@@ -14,26 +15,26 @@ from functools import cached_property
 import numpy as np
 
 from mixcore.models.base import Arrays
-from mixcore.models.smoother import components
-from mixcore.models.smoother.adaptive_sweep import run_sweeps
+from mixcore.models.smoother import components, variety
+from mixcore.models.smoother.adaptive_sweep import Lines, run_sweeps
 from mixcore.models.smoother.components import MIXTURE_DRAWS, MixtureArrays, MixtureState
 from mixcore.models.smoother.history import History, as_draw
 from mixcore.models.smoother.labels import LabelSpace
 from mixcore.models.smoother.layout import Layout
-from mixcore.models.smoother.residual_components import (
-    ResidualPrior,
-    tilt,
-    update_components,
-)
+from mixcore.models.smoother.residual_components import ResidualPrior, tilt, update_components
 from mixcore.models.smoother.shared_curves import Curve
 from mixcore.models.smoother.splines import Design, RoughnessPrior, Splines
 from mixcore.models.smoother.weights import WeightPrior
 
+# The pilot's spread counts as one rough measurement. Without it, where rows are few, the spread can
+# collapse while the components' lines thread them.
+PILOT_WEIGHTS = (0.0, 0.5)
+
 _CURVES = ("trend", "spread")
-_DRAWS = (*MIXTURE_DRAWS, *_CURVES, "trend_roughness", "spread_roughness")
+_DRAWS = (*MIXTURE_DRAWS, *_CURVES, "trend_roughness", "spread_roughness", "variety")
 _STARTING_COMPONENTS = 3
-# Local components are held back at first, so that the trend settles on the bulk of the data.
-_SETTLING_SWEEPS = 100
+# Sweeps for which components are held alike, so that the trend settles on the bulk of the data.
+_SETTLING = 50
 # The change in log roughness at either end of the smoothness slider.
 _SLIDER_REACH = 14.0
 # An outline bends with the trend, so it needs more points than an ellipse.
@@ -52,23 +53,8 @@ class AdaptiveSampler:
     smoothness: float
 
     def draw_prior(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
-        size, prior = len(self.covariates) + 1, self.residual_prior
-        means, roots = np.zeros((self.components, size)), self._plain_roots(self.components)
-        no_rows, untilted = np.zeros((self.components, size + 1, size + 1)), np.zeros(len(means))
-        while True:
-            # With no rows, each update forgets most of what the last one left.
-            for _ in range(12):
-                update_components(no_rows, prior, untilted, means, roots, rng)
-            state = self.weights.draw(self.components, rng)
-            if tilt(prior, state["weights"], means) < rng.standard_exponential():
-                break
-        state |= {
-            "means": means,
-            "roots": roots,
-            "occupied": np.zeros(1),
-            "settling": np.zeros(1),
-            "labels": np.zeros(len(self.y), np.uint8),
-        }
+        # Components that differ along x would rebuild the bends that a stiff trend is to drop.
+        state = self._draw_mixture(rng, held_for=np.inf if self.smoothness > 0 else 0)
         for name, curve_prior in zip(_CURVES, self.roughness_priors, strict=True):
             roughness, coefficients = curve_prior.draw(rng)
             if self._held_roughness:
@@ -79,20 +65,18 @@ class AdaptiveSampler:
 
     def start(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
         """The pilot curves, with components and roughness scattered about them."""
-        state = self.draw_prior(rng)
+        state = self._draw_mixture(rng, held_for=np.inf if self.smoothness > 0 else _SETTLING)
         count = min(self.components, _STARTING_COMPONENTS)
-        state["settling"][0] = _SETTLING_SWEEPS
         state["weights"][:] = 1e-300
         state["weights"][:count] = 1 / count
         state["roots"][:count] = self._plain_roots(count)
-        state["means"][:count] = 0
         state["means"][:count, -1] = rng.normal(0, 0.5, count)
-        pilots = self.layout.pilot_trend, self.layout.pilot_spread
-        for name, pilot, level in zip(_CURVES, pilots, self.layout.pilot_roughness, strict=True):
-            state[name] = pilot.copy()
-            if not self._held_roughness:
-                state[f"{name}_roughness"][:] = 0
-                state[f"{name}_roughness"][:, 0] = level + rng.normal(0, 1.5, len(pilot))
+        curves = zip(_CURVES, self.roughness_priors, self._pilots, strict=True)
+        for (name, prior, pilot), level in zip(curves, self.layout.pilot_roughness, strict=True):
+            roughness = np.zeros((len(pilot), prior.blend.shape[1]))
+            roughness[:, 0] = level + rng.normal(0, 1.5, len(pilot))
+            roughness = self._held_roughness.get(name, roughness)
+            state |= {name: pilot.copy(), f"{name}_roughness": roughness.copy()}
         return state
 
     def advance(
@@ -101,56 +85,60 @@ class AdaptiveSampler:
         history = History.of(state, _DRAWS, keep.sum())
         learn = not self._held_roughness
         trend, spread = (
-            Curve.of(design, prior, state[name], state[f"{name}_roughness"], learn)
-            for name, design, prior in zip(
-                _CURVES, self.designs, self.roughness_priors, strict=True
+            Curve.of(design, prior, state[name], state[f"{name}_roughness"], learn, pilot, weight)
+            for name, design, prior, pilot, weight in zip(
+                _CURVES,
+                self.designs,
+                self.roughness_priors,
+                self._pilots,
+                PILOT_WEIGHTS,
+                strict=True,
             )
         )
         y = (self.y - self.layout.centre) / self.layout.unit
-        points = np.array([*self.covariates, y])
+        points = np.array([*self.places, *self.lines.at_rows, y])
         space = LabelSpace.of(self.components, len(points))
-        priors = self.weights, self.residual_prior.global_only(), self.residual_prior
-        chain = trend, spread, MixtureState.of(state), state["settling"]
-        run_sweeps(y, points, *priors, *chain, space, keep, history, rng)
+        given = y, points, self.lines, self.weights, self.residual_prior
+        chain = trend, spread, MixtureState.of(state), state["variety"], state["settling"]
+        run_sweeps(*given, *chain, space, keep, history, rng)
         return history.draws(state, _DRAWS)
 
     def as_draw(self, state: Arrays) -> dict[str, np.ndarray]:
         return as_draw(state, _DRAWS)
 
     def conditional(self, draws: Arrays) -> Callable[[np.ndarray], MixtureArrays]:
-        slice_at = components.slicer(draws["weights"], draws["means"], draws["roots"])
+        means, roots, slopes = self._parts(draws)
+        slice_at, slopes = components.slicer(draws["weights"], means, roots), slopes.T.copy()
 
         def mixture_at(x: np.ndarray) -> MixtureArrays:
-            weights, means, sds = slice_at(
-                np.hstack([self.layout.scores(x), self.layout.regressors(x)])
-            )
+            weights, means, sds = slice_at(self.layout.scores(x))
             trend, spread = self._curves(draws, x)
             means *= spread[:, None]
             means += trend[:, None]
+            means += np.tensordot(self._regressors(x).T, slopes, axes=1)
             sds *= spread[:, None]
             return weights, means, sds
 
         return mixture_at
 
     def outlines(self, draw: Arrays, axis: int) -> tuple[np.ndarray, np.ndarray]:
-        p, means, roots = self.x.shape[1], draw["means"], draw["roots"]
-        described = [*range(p), -1]
-        unbent = means[:, described], roots[:, described][..., described]
-        points = components.outlines(*unbent, axis, count=_OUTLINE_POINTS)
-        x = self.layout.positions(points[..., :-1].reshape(-1, p))
+        means, roots, slopes = self._parts(draw)
+        points = components.outlines(means, roots, axis, count=_OUTLINE_POINTS)
+        x = self.layout.positions(points[..., :-1].reshape(-1, self.x.shape[1]))
         shape = points.shape[:2]
-        slopes = -roots[:, -1, p:-1] / roots[:, -1, -1:]
-        bends = np.einsum("kj,kij->ki", slopes, self.layout.regressors(x).reshape(*shape, -1))
+        lines = np.einsum("kj,jki->ki", slopes, self._regressors(x).reshape(-1, *shape))
         trend, spread = self._curves({name: draw[name][None] for name in _CURVES}, x)
-        y = trend.reshape(shape) + spread.reshape(shape) * (points[..., -1] + bends)
+        y = trend.reshape(shape) + lines + spread.reshape(shape) * points[..., -1]
         return x[:, axis].reshape(shape), y
 
     @cached_property
-    def covariates(self) -> np.ndarray:
-        """u and v of every row, as (coordinate, row)."""
-        return np.array(
-            [*(self.scores @ self.layout.whitening).T, *self.layout.regressors(self.x).T]
-        )
+    def places(self) -> np.ndarray:
+        """u of every row, as (coordinate, row)."""
+        return np.array((self.scores @ self.layout.whitening).T, order="C")
+
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines(self._regressors(self.x), self._line_shapes)
 
     @cached_property
     def designs(self) -> tuple[Design, Design]:
@@ -163,15 +151,12 @@ class AdaptiveSampler:
         slope_sd = 3 + 2 * float(np.ptp(self.layout.pilot_trend))
         return (
             trend.prior(level_sd=3, slope_sd=slope_sd, roughness_sd=6.0, zone_scale=1.5),
-            # The spread's level is pinned: the components' own SDs already carry it.
-            spread.prior(level_sd=0.05, slope_sd=1.5, roughness_sd=3.5, zone_scale=1.0),
+            spread.prior(level_sd=0.5, slope_sd=1.5, roughness_sd=3.5, zone_scale=1.0),
         )
 
     @cached_property
     def residual_prior(self) -> ResidualPrior:
-        prior = ResidualPrior(self.x.shape[1])
-        # Local components would rebuild the very bends that a stiff trend is asked to drop.
-        return prior.global_only() if self.smoothness > 0 else prior
+        return ResidualPrior(self.x.shape[1])
 
     @cached_property
     def _held_roughness(self) -> dict[str, np.ndarray]:
@@ -195,11 +180,56 @@ class AdaptiveSampler:
     def _splines(self) -> tuple[Splines, Splines]:
         return Splines(self.layout.trend_knots), Splines(self.layout.spread_knots)
 
+    @cached_property
+    def _line_shapes(self) -> np.ndarray:
+        return self.layout.line_shapes()
+
+    @property
+    def _pilots(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.layout.pilot_trend, self.layout.pilot_spread
+
+    def _draw_mixture(self, rng: np.random.Generator, *, held_for: float) -> dict[str, np.ndarray]:
+        """From the prior, with the components alike if the variety is held for any sweeps."""
+        prior, roots = self.residual_prior, self._plain_roots(self.components)
+        means, size = np.zeros(roots.shape[:2]), roots.shape[1] + 1
+        no_rows, untilted = np.zeros((len(means), size, size)), np.zeros(len(means))
+        varied = np.full(2, variety.ALIKE) if held_for else variety.draw_prior(rng)
+        while True:
+            # With no rows, each update forgets most of what the last one left.
+            for _ in range(12):
+                update_components(no_rows, prior, varied, untilted, means, roots, rng)
+            state = self.weights.draw(self.components, rng)
+            if tilt(prior, state["weights"], means) < rng.standard_exponential():
+                break
+        return state | {
+            "means": means,
+            "roots": roots,
+            "variety": varied,
+            "occupied": np.zeros(1),
+            "settling": np.full(1, float(held_for)),
+            "labels": np.zeros(len(self.y), np.uint8),
+        }
+
     def _plain_roots(self, count: int) -> np.ndarray:
-        """Global components with unit spread."""
+        """Components with no slopes, spread over all of u, with unit noise."""
         p = self.x.shape[1]
-        return np.tile(
-            np.diag([1.0] * p + [0.0] * (len(self.covariates) - p) + [1.0]), (count, 1, 1)
+        return np.tile(np.diag([1.0] * p + [0.0] * (2 * p) + [1.0]), (count, 1, 1))
+
+    def _parts(self, draws: Arrays) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The components' means and roots in (u, e), and their slopes in the response's terms."""
+        p, roots = self.x.shape[1], draws["roots"]
+        described = [*range(p), -1]
+        slopes = -self.layout.unit * roots[..., -1, p:-1] / roots[..., -1, -1:]
+        return draws["means"][..., described], roots[..., described, :][..., described], slopes
+
+    def _regressors(self, x: np.ndarray) -> np.ndarray:
+        """v as (regressor, row). It is made of the trend's splines, so either can take it over."""
+        trend, p = self._splines[0], x.shape[1]
+        return np.array(
+            [
+                trend.values(j % p, shape[:, None], x[:, j % p], straight_beyond=True)[:, 0]
+                for j, shape in enumerate(self._line_shapes)
+            ]
         )
 
     def _curves(self, draws: Arrays, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

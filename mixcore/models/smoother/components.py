@@ -56,10 +56,7 @@ def slicer(
     weights: np.ndarray, means: np.ndarray, roots: np.ndarray
 ) -> Callable[[np.ndarray], MixtureArrays]:
     """Given draws of a joint mixture, the map from x, as (row, predictor), to y's mixture."""
-    peaks = np.log(weights)
-    for j in range(means.shape[-1] - 1):
-        if roots[..., j, j].any():
-            peaks += np.log(roots[..., j, j])
+    peaks = np.log(weights) + np.log(roots.diagonal(axis1=-2, axis2=-1)[..., :-1]).sum(axis=-1)
     draws_last = [np.array(part.T, order="C") for part in (peaks, means, roots.swapaxes(-1, -2))]
 
     def slice_at(x: np.ndarray) -> MixtureArrays:
@@ -89,8 +86,6 @@ def _slice(
             for s in range(draws):
                 weight[s] = peaks[k, s]
             for j in range(last + 1):
-                if not roots[j, j, k, 0]:
-                    continue
                 for s in range(draws):
                     distance[s] = roots[j, 0, k, s] * (x[i, 0] - centres[0, k, s])
                 for m in range(1, min(j + 1, last)):

@@ -78,14 +78,14 @@ class Layout:
             columns.append(np.interp(column, distinct, middles))
         return np.clip(np.column_stack(columns), -reach, reach) @ self.whitening
 
-    def regressors(self, x: np.ndarray) -> np.ndarray:
-        """Standardised x, held within the data's range, and its square on a like scale."""
-        marks = self.score_marks
+    def line_shapes(self) -> np.ndarray:
+        """Each standardised predictor and then each square, as (regressor, trend coefficient)."""
+        marks, trend = self.score_marks, Splines(self.trend_knots)
+        x = np.column_stack([trend.centres(term) for term in range(len(marks))])
         centre = np.average(marks, axis=1, weights=self._masses)
         sd = np.sqrt(np.average((marks - centre[:, None]) ** 2, axis=1, weights=self._masses))
-        plain = (np.clip(x, marks[:, 0], marks[:, -1]) - centre) / sd
-        plain = np.clip(plain, -_MOST_SDS, _MOST_SDS)
-        return np.hstack([plain, (plain**2 - 1) / np.sqrt(3)])
+        plain = np.clip((x - centre) / sd, -_MOST_SDS, _MOST_SDS)
+        return np.array([*plain.T, *(plain.T**2 - 1) / np.sqrt(3)])
 
     def positions(self, scores: np.ndarray) -> np.ndarray:
         """The inverse of `scores`."""

@@ -223,7 +223,7 @@ class Smoother:
 
     @property
     def _weights(self) -> Dirichlet | DirichletProcess:
-        return self.weights or Dirichlet(1.0 if self._adapts else 2.0)
+        return self.weights or Dirichlet(2.0)
 
     @property
     def _adapts(self) -> bool:

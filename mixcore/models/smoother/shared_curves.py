@@ -1,8 +1,8 @@
 """Updates of the trend f and the log spread g that all components share.
 
-Given its label, a row has (y - f) exp(-g) ~ N(centre, 1 / sharpness²). Roughness is never
-updated given the coefficients alone, which would pin it down: for f they are integrated out,
-and for g they move with it.
+Given its label, a row has residual × exp(-g) ~ N(centre, 1 / sharpness²), where the residual is
+y less f and its component's slopes. Roughness is never updated given the coefficients alone, which
+would pin it down: for f they are integrated out, and for g they move with it.
 """
 
 import math
@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mixcore.models.smoother.splines import DEGREE, Design, RoughnessPrior
-from mixcore.numerics.compiler import kernel
+from mixcore.numerics.compiler import inlined_kernel, kernel
 from mixcore.numerics.linalg import cholesky, solve_lower, solve_upper
 from mixcore.numerics.special import exp
 
@@ -23,13 +23,18 @@ _LOG_VARIANCE_REACH = 40.0
 
 
 class Curve(NamedTuple):
-    """A curve's basis and prior, its state, and working memory."""
+    """A curve's basis and prior, its state, and working memory.
+
+    `guess` counts as a normal measurement of each coefficient, of precision `guess_weight`.
+    """
 
     design: Design
     prior: RoughnessPrior
     coefficients: np.ndarray
     roughness: np.ndarray
     learn: bool
+    guess: np.ndarray
+    guess_weight: float
     by_cell: np.ndarray
     sums: np.ndarray
     gram: np.ndarray
@@ -44,13 +49,13 @@ class Curve(NamedTuple):
         coefficients: np.ndarray,
         roughness: np.ndarray,
         learn: bool,
+        guess: np.ndarray,
+        guess_weight: float,
     ) -> Self:
         cells, size = len(design.first), coefficients.shape[1]
         shapes = cells, (4, cells), (size, size), (size, size), (5, size)
-        by_cell, sums, gram, factor, vectors = (np.zeros(shape) for shape in shapes)
-        return cls(
-            design, prior, coefficients, roughness, learn, by_cell, sums, gram, factor, vectors
-        )
+        memory = (np.zeros(shape) for shape in shapes)
+        return cls(design, prior, coefficients, roughness, learn, guess, guess_weight, *memory)
 
 
 @kernel
@@ -74,7 +79,8 @@ def update_trend(
     rng: np.random.Generator,
 ) -> None:
     """Metropolis on the roughness, then an exact draw of one term of f. Keeps `residuals`."""
-    design, prior, coefficients, roughness, learn, by_cell, sums, gram, factor, vectors = curve
+    design, prior, coefficients, roughness, learn = curve[:5]
+    by_cell, sums, gram, factor, vectors = curve[7:]
     cell, rough, shift, mean = design.cell[term], roughness[term], vectors[0], vectors[1]
     for c in range(design.bounds[term], design.bounds[term + 1]):
         sums[0, c] = sums[1, c] = 0.0
@@ -83,8 +89,8 @@ def update_trend(
         weight = inverse_spreads[i] * sharpness[i] ** 2
         sums[0, cell[i]] += weight * inverse_spreads[i]
         sums[1, cell[i]] += weight * (residuals[i] * inverse_spreads[i] - centres[i])
-    _gram(design, term, sums[0], gram)
-    _project(design, term, sums[1], shift)
+    _gram(curve, term)
+    _project(curve, term, sums[1], shift)
     evidence = _factorise(prior, term, rough, gram, factor) + _whiten(factor, shift, mean)
     accepted = True
     for move in range(_TREND_MOVES if learn else 0):
@@ -120,7 +126,8 @@ def update_spread(
 
     `by_cell` holds exp(-g) before and after.
     """
-    design, prior, coefficients, roughness, learn, by_cell, sums, gram, factor, vectors = curve
+    design, prior, coefficients, roughness, learn = curve[:5]
+    by_cell, sums, gram, factor, vectors = curve[7:]
     cell, rough, current = design.cell[term], roughness[term], coefficients[term]
     shift, proposal, proposal_shift = vectors[0], vectors[1], vectors[2]
     white, mean = vectors[3], vectors[4]
@@ -134,8 +141,8 @@ def update_spread(
         sums[1, cell[i]] += 1
         sums[2, cell[i]] += scaled * scaled
         sums[3, cell[i]] += scaled * centre
-    _gram(design, term, sums[0], gram)
-    misfit = _expand(design, term, sums, current, by_cell, shift)
+    _gram(curve, term)
+    misfit = _expand(curve, term, current, shift)
     for move in range(1 + (_SPREAD_MOVES if learn else 0)):
         # The first move stays partly where it is, which lets a chain far out in the tail return.
         stay = 0.0 if move else 1 - rng.random() ** 3
@@ -148,7 +155,7 @@ def update_spread(
             proposal[j] = mean[j] + stay * (white[j] - mean[j]) + noise
             log_ratio += 0.5 * (noise * noise / (1 - stay * stay) - proposal[j] ** 2)
         solve_upper(factor, proposal, DEGREE)
-        proposal_misfit = _expand(design, term, sums, proposal, by_cell, proposal_shift)
+        proposal_misfit = _expand(curve, term, proposal, proposal_shift)
         # The way back: the same step, from the proposal, at the old roughness.
         new, rough[index] = rough[index], old
         log_ratio -= _factorise(prior, term, rough, gram, factor)
@@ -178,26 +185,39 @@ def evaluate_inverse_spread(
 
 
 @kernel
-def _expand(
-    design: Design,
-    term: int,
-    sums: np.ndarray,
-    coefficients: np.ndarray,
-    by_cell: np.ndarray,
-    shift: np.ndarray,
-) -> float:
+def prior_along(curve: Curve, term: int, direction: np.ndarray) -> tuple[float, float]:
+    """The second and first derivatives of minus the log prior, guess included, in a direction."""
+    prior, coefficients = curve.prior, curve.coefficients[term]
+    second = first = 0.0
+    for j, start in enumerate(prior.starts):
+        step = contrast = 0.0
+        for a in range(3):
+            step += prior.stencils[term, j, a] * direction[start + a]
+            contrast += prior.stencils[term, j, a] * coefficients[start + a]
+        pull = step * exp(-_log_variance(prior, term, j, curve.roughness[term]))
+        guess_pull = curve.guess_weight * direction[j]
+        second += pull * step + guess_pull * direction[j]
+        first += pull * contrast + guess_pull * (coefficients[j] - curve.guess[term, j])
+    return second, first
+
+
+@inlined_kernel
+def _expand(curve: Curve, term: int, coefficients: np.ndarray, shift: np.ndarray) -> float:
     """Fill in the linear term of the scoring step at `coefficients`.
 
     Returns the log likelihood plus ½ γᵀ gram γ, the part that the proposal's precision omits.
     """
+    design, sums, by_cell = curve.design, curve.sums, curve.by_cell
     evaluate(design, term, coefficients, by_cell)
     total = 0.0
+    for j in range(shift.size):
+        total += curve.guess_weight * curve.guess[term, j] * coefficients[j]
     for c in range(np.uint64(design.bounds[term]), np.uint64(design.bounds[term + 1])):
         g, inverse = by_cell[c], exp(-by_cell[c])
         squares, cross = sums[2, c] * inverse * inverse, sums[3, c] * inverse
         total += 0.5 * (sums[0, c] * g * g - squares) + cross - sums[1, c] * g
         by_cell[c] = sums[0, c] * g + squares - cross - sums[1, c]
-    _project(design, term, by_cell, shift)
+    _project(curve, term, by_cell, shift)
     return total
 
 
@@ -217,12 +237,13 @@ def _nudge(
     return index, old, 0.5 * (old * old - new * new) / prior.level_sd**2
 
 
-@kernel
-def _gram(design: Design, term: int, weights: np.ndarray, gram: np.ndarray) -> None:
-    _, bounds, first, values = design
+@inlined_kernel
+def _gram(curve: Curve, term: int) -> None:
+    """The coefficients' precision from the guess and from cells weighted by `sums[0]`."""
+    (_, bounds, first, values), weights, gram = curve.design, curve.sums[0], curve.gram
     for i in range(len(gram)):
         for j in range(max(0, i - DEGREE), i + 1):
-            gram[i, j] = 0.0
+            gram[i, j] = curve.guess_weight * (i == j)
     for c in range(np.uint64(bounds[term]), np.uint64(bounds[term + 1])):
         start, basis = np.uint64(first[c]), (values[c, 0], values[c, 1], values[c, 2], values[c, 3])
         for a in range(DEGREE + 1):
@@ -231,10 +252,11 @@ def _gram(design: Design, term: int, weights: np.ndarray, gram: np.ndarray) -> N
                 gram[start + np.uint64(a), start + np.uint64(b)] += weighted * basis[b]
 
 
-@kernel
-def _project(design: Design, term: int, by_cell: np.ndarray, out: np.ndarray) -> None:
-    _, bounds, first, values = design
-    out.fill(0.0)
+@inlined_kernel
+def _project(curve: Curve, term: int, by_cell: np.ndarray, out: np.ndarray) -> None:
+    _, bounds, first, values = curve.design
+    for j in range(out.size):
+        out[j] = curve.guess_weight * curve.guess[term, j]
     for c in range(np.uint64(bounds[term]), np.uint64(bounds[term + 1])):
         value, start = by_cell[c], np.uint64(first[c])
         for a in range(DEGREE + 1):
@@ -246,16 +268,13 @@ def _factorise(
     prior: RoughnessPrior, term: int, roughness: np.ndarray, gram: np.ndarray, factor: np.ndarray
 ) -> float:
     """Factorise gram plus the prior precision; return half the log of prior over posterior det."""
-    stencils, starts, base, blend, _, _ = prior
+    stencils, starts = prior.stencils, prior.starts
     for i in range(len(gram)):
         for j in range(max(0, i - DEGREE), i + 1):
             factor[i, j] = gram[i, j]
     total = 0.0
     for j in range(starts.size):
-        log_variance = base[term, j]
-        for m in range(roughness.size):
-            log_variance += blend[j, m] * roughness[m]
-        log_variance = min(max(log_variance, _LEAST_LOG_VARIANCE), _LOG_VARIANCE_REACH)
+        log_variance = _log_variance(prior, term, j, roughness)
         total -= 0.5 * log_variance
         precision, start = exp(-log_variance), starts[j]
         for a in range(3):
@@ -264,6 +283,14 @@ def _factorise(
                     precision * stencils[term, j, a] * stencils[term, j, b]
                 )
     return total - cholesky(factor, DEGREE)
+
+
+@inlined_kernel
+def _log_variance(prior: RoughnessPrior, term: int, j: int, roughness: np.ndarray) -> float:
+    total = prior.base[term, j]
+    for m in range(roughness.size):
+        total += prior.blend[j, m] * roughness[m]
+    return min(max(total, _LEAST_LOG_VARIANCE), _LOG_VARIANCE_REACH)
 
 
 @kernel

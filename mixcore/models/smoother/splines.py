@@ -72,13 +72,23 @@ class Splines:
 
     def matrix(self, x: np.ndarray, *, straight_beyond: bool) -> np.ndarray:
         """The dense basis at x. Past the knots, curves carry straight on or stay level."""
-        blocks = []
-        for term, column in enumerate(x.T):
-            inside = np.clip(column, *self.knots[term, [0, -1]])
-            spline = BSpline.construct_fast(self._padded(term), np.eye(self.size), DEGREE)
-            beyond = (column - inside)[:, None] * spline(inside, nu=1) if straight_beyond else 0
-            blocks.append(spline(inside) + beyond)
-        return np.hstack(blocks)
+        each = np.eye(self.size)
+        return np.hstack(
+            [self.values(t, each, v, straight_beyond=straight_beyond) for t, v in enumerate(x.T)]
+        )
+
+    def values(
+        self, term: int, coefficients: np.ndarray, x: np.ndarray, *, straight_beyond: bool
+    ) -> np.ndarray:
+        """The curves in the columns of `coefficients`, at values of one predictor."""
+        inside = np.clip(x, *self.knots[term, [0, -1]])
+        spline = BSpline.construct_fast(self._padded(term), coefficients, DEGREE)
+        beyond = (x - inside)[:, None] * spline(inside, nu=1) if straight_beyond else 0
+        return spline(inside) + beyond
+
+    def centres(self, term: int) -> np.ndarray:
+        """Where each coefficient sits. A straight line's values there are its coefficients."""
+        return np.convolve(self._padded(term)[1:-1], np.ones(DEGREE) / DEGREE, "valid")
 
     def design(self, x: np.ndarray, *, cells_per_knot: int | None = None) -> Design:
         """A cell for each distinct value or, for a slowly varying curve, for each small range."""
@@ -104,8 +114,7 @@ class Splines:
         size, middle = self.size, self.size // 2
         stencils, base = [], []
         for term in range(len(self.knots)):
-            centres = np.convolve(self._padded(term)[1:-1], np.ones(DEGREE) / DEGREE, "valid")
-            gaps = np.diff(centres)
+            gaps = np.diff(self.centres(term))
             spans = (gaps[:-1] + gaps[1:]) / 2
             left, right = spans / gaps[:-1], spans / gaps[1:]
             bends = np.column_stack([left, -left - right, right])
