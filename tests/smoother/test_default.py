@@ -118,6 +118,26 @@ def test_a_second_branch_is_found_only_where_it_is():
     assert (upper > 1).tolist() == [False, True, False]
 
 
+@pytest.mark.parametrize(
+    "gap", [lambda x: 3 + 0 * x, lambda x: x - 3], ids=["parallel", "crossing"]
+)
+def test_two_branches_are_both_followed(gap):
+    def branching(x, noise):
+        return np.sin(x) + gap(x) * (np.arange(len(x)) % 2) + 0.1 * noise
+
+    at = np.array([0.5, 1.5, 4.5, 5.5])
+    quartiles = mx.quantiles(smooth(scatter(branching)), at, probs=[0.25, 0.75])["value"]
+    branches = np.sort(np.column_stack([np.sin(at), np.sin(at) + gap(at)]))
+    # A quartile is the middle of a branch, give or take its share of the weight.
+    assert quartiles.to_numpy() == pytest.approx(branches.ravel(), abs=0.2)
+
+
+def test_the_spread_does_not_collapse_onto_a_few_rows():
+    table = mx.datasets.load("mcycle")
+    fit = smooth(table.set_axis(["x", "y"], axis=1))
+    assert mx.compare({"only": fit})["p_waic"].item() < len(table) / 4
+
+
 def test_smoothness_is_monotone_and_obvious():
     table, at = scatter(sine), np.linspace(0, 6, 200)
     bends = []

@@ -2,10 +2,10 @@
 
     y = f(x) + bₖᵀ v(x) + exp(g(x)) e,      (u(x), e) ~ N(μₖ, Σₖ) with probability πₖ
 
-f and g are additive splines whose roughness is learned zone by zone, v holds each predictor and
-its square, and u is the predictors' normal score. One component fits u exactly, so components are
-spent on the shape of the noise alone and never on where x happens to fall, and a smooth trend is
-learned from all rows at once.
+f and g are additive splines whose roughness is learned zone by zone, v holds a constant, each
+predictor and its square, and u is the predictors' normal score. One component fits u exactly, so
+components are spent on the shape of the noise alone and never on where x happens to fall, and a
+smooth trend is learned from all rows at once.
 """
 
 from collections.abc import Callable
@@ -33,8 +33,6 @@ PILOT_WEIGHTS = (0.0, 0.5)
 _CURVES = ("trend", "spread")
 _DRAWS = (*MIXTURE_DRAWS, *_CURVES, "trend_roughness", "spread_roughness", "variety")
 _STARTING_COMPONENTS = 3
-# Sweeps for which components are held alike, so that the trend settles on the bulk of the data.
-_SETTLING = 50
 # The change in log roughness at either end of the smoothness slider.
 _SLIDER_REACH = 14.0
 # An outline bends with the trend, so it needs more points than an ellipse.
@@ -65,7 +63,9 @@ class AdaptiveSampler:
 
     def start(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
         """The pilot curves, with components and roughness scattered about them."""
-        state = self._draw_mixture(rng, held_for=np.inf if self.smoothness > 0 else _SETTLING)
+        state = self._draw_mixture(
+            rng, held_for=np.inf if self.smoothness > 0 else variety.SETTLING
+        )
         count = min(self.components, _STARTING_COMPONENTS)
         state["weights"][:] = 1e-300
         state["weights"][:count] = 1 / count
@@ -213,7 +213,7 @@ class AdaptiveSampler:
     def _plain_roots(self, count: int) -> np.ndarray:
         """Components with no slopes, spread over all of u, with unit noise."""
         p = self.x.shape[1]
-        return np.tile(np.diag([1.0] * p + [0.0] * (2 * p) + [1.0]), (count, 1, 1))
+        return np.tile(np.diag([1.0] * p + [0.0] * len(self._line_shapes) + [1.0]), (count, 1, 1))
 
     def _parts(self, draws: Arrays) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The components' means and roots in (u, e), and their slopes in the response's terms."""

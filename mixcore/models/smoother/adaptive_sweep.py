@@ -20,7 +20,7 @@ from mixcore.models.smoother.shared_curves import (
     update_spread,
     update_trend,
 )
-from mixcore.models.smoother.variety import SLOPES, update_variety
+from mixcore.models.smoother.variety import SLOPES, settle, update_variety
 from mixcore.models.smoother.weights import WeightPrior
 from mixcore.numerics.compiler import kernel
 
@@ -52,7 +52,7 @@ def run_sweeps(
     history: History,
     rng: np.random.Generator,
 ) -> None:
-    """`settling` counts down the sweeps for which the variety is held."""
+    """`settling` counts down the sweeps for which the variety is set rather than learned."""
     weights, means, roots, concentration, occupied, order, labels = state
     terms = prior.predictors
     moments = np.empty((weights.size, len(points) + 1, len(points) + 1))
@@ -68,7 +68,9 @@ def run_sweeps(
             update_centred_weights(
                 moments, weight_prior, prior, concentration, order, weights, means, rng
             )
-            if not settling[0]:
+            if settling[0]:
+                settle(variety, settling[0])
+            else:
                 update_variety(moments, terms, variety, means, roots, rng)
             update_components(moments, prior, variety, weights, means, roots, rng)
         _row_components(lines, labels, means, roots, residuals, centres, sharpness)

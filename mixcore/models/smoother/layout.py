@@ -79,13 +79,13 @@ class Layout:
         return np.clip(np.column_stack(columns), -reach, reach) @ self.whitening
 
     def line_shapes(self) -> np.ndarray:
-        """Each standardised predictor and then each square, as (regressor, trend coefficient)."""
+        """Each standardised predictor, each square and a constant, as (regressor, coefficient)."""
         marks, trend = self.score_marks, Splines(self.trend_knots)
         x = np.column_stack([trend.centres(term) for term in range(len(marks))])
         centre = np.average(marks, axis=1, weights=self._masses)
         sd = np.sqrt(np.average((marks - centre[:, None]) ** 2, axis=1, weights=self._masses))
         plain = np.clip((x - centre) / sd, -_MOST_SDS, _MOST_SDS)
-        return np.array([*plain.T, *(plain.T**2 - 1) / np.sqrt(3)])
+        return np.array([*plain.T, *(plain.T**2 - 1) / np.sqrt(3), np.ones(len(plain))])
 
     def positions(self, scores: np.ndarray) -> np.ndarray:
         """The inverse of `scores`."""

@@ -17,8 +17,10 @@ from mixcore.numerics.linalg import cholesky, solve_lower
 SLOPES, PLACES = 0, 1
 # The value of either at which the components are as good as alike.
 ALIKE = -12.0
+SETTLING = 100
 
 _PRIOR_MEANS, _PRIOR_SDS = (-2.0, -3.0), (1.5, 2.0)
+_EXPLORING_SWEEPS, _EXPLORING = 80, (0.0, 1.0)
 _MOVES = 2
 _LEAST_DF, _DF_PER_WEIGHT = 3.0, 8.0
 
@@ -41,6 +43,17 @@ def place_prior(variety: float, predictors: int) -> PlacePrior:
     weight = math.exp(-variety)
     df = _LEAST_DF + _DF_PER_WEIGHT * weight
     return PlacePrior(weight, df + predictors - 1, df * weight / (1 + weight))
+
+
+@kernel
+def settle(variety: np.ndarray, sweeps_left: float) -> None:
+    """Set the variety for a chain's first `SETTLING` sweeps.
+
+    The components start alike, so that the trend settles on the bulk of the data. They are then
+    set loose, to find any clusters before the trend has hardened into a step between them.
+    """
+    for which in (SLOPES, PLACES):
+        variety[which] = ALIKE if sweeps_left > _EXPLORING_SWEEPS else _EXPLORING[which]
 
 
 @kernel
