@@ -194,11 +194,9 @@ class AdaptiveSampler:
         means, size = np.zeros(roots.shape[:2]), roots.shape[1] + 1
         no_rows, untilted = np.zeros((len(means), size, size)), np.zeros(len(means))
         varied = np.full(2, variety.ALIKE) if held_for else variety.draw_prior(rng)
+        state = self.weights.draw(self.components, rng)
         while True:
-            # With no rows, each update forgets most of what the last one left.
-            for _ in range(12):
-                update_components(no_rows, prior, varied, untilted, means, roots, rng)
-            state = self.weights.draw(self.components, rng)
+            update_components(no_rows, prior, varied, untilted, means, roots, rng)
             if tilt(prior, state["weights"], means) < rng.standard_exponential():
                 break
         return state | {

@@ -18,16 +18,15 @@ from mixcore.numerics.linalg import draw_normal, solve_lower
 
 
 class ResidualPrior(NamedTuple):
-    """A level a is Student t, so departures are gentle unless the data insist; 1/s² is Gamma.
+    """A level a is normal, and 1/s² is Gamma.
 
-    The prior is also tilted by N(Σ πₖ aₖ; 0, mean_level_sd²). Without that, the trend could trade
-    places with the spread times a common level, and chains would wander along that ridge.
+    Given the weights, the levels are tilted by N(Σ πₖ aₖ; 0, mean_level_sd²). Without that, the
+    trend could trade places with the spread times a common level, and chains would wander.
     """
 
     predictors: int
     mean_level_sd: float = 0.1
-    level_df: float = 12.0
-    level_sd: float = 0.8
+    level_sd: float = 0.9
     noise_shape: float = 3.0
     noise_rate: float = 2.2
 
@@ -43,10 +42,11 @@ def update_centred_weights(
     means: np.ndarray,
     rng: np.random.Generator,
 ) -> None:
-    """The usual update as a proposal, accepted by the ratio of the tilts."""
+    """The usual update as a proposal, accepted by the ratio of the levels' priors."""
     new_concentration, new_order, new_weights = concentration.copy(), order.copy(), weights.copy()
     update_weights(moments, weight_prior, new_concentration, new_order, new_weights, rng)
     gain = tilt(prior, weights, means) - tilt(prior, new_weights, means)
+    gain += _log_mass(prior, weights) - _log_mass(prior, new_weights)
     if gain > -rng.standard_exponential():
         concentration[0] = new_concentration[0]
         for k in range(weights.size):
@@ -73,8 +73,7 @@ def update_components(
         count = moments[k, 0, 0]
         levels -= weights[k] * means[k, last]
         _line_likelihood(moments, k, p, roots[k, last, last], precision, line)
-        precision[0, 0] += _draw_level_precision(prior, means[k, last], rng)
-        precision[0, 0] += (weights[k] / prior.mean_level_sd) ** 2
+        precision[0, 0] += prior.level_sd**-2 + (weights[k] / prior.mean_level_sd) ** 2
         line[0] -= weights[k] * levels / prior.mean_level_sd**2
         for j in range(1, line.size):
             precision[j, j] += slope_precision
@@ -105,8 +104,8 @@ def tilt(prior: ResidualPrior, weights: np.ndarray, means: np.ndarray) -> float:
 @inlined_kernel
 def log_prior(prior: ResidualPrior, level: float, sharpness: float) -> float:
     """The density of a component's a and log s, up to a constant."""
-    tail = 0.5 * (prior.level_df + 1) * math.log1p((level / prior.level_sd) ** 2 / prior.level_df)
-    return 2 * prior.noise_shape * math.log(sharpness) - prior.noise_rate * sharpness**2 - tail
+    noise = 2 * prior.noise_shape * math.log(sharpness) - prior.noise_rate * sharpness**2
+    return noise - 0.5 * (level / prior.level_sd) ** 2
 
 
 @kernel
@@ -118,10 +117,12 @@ def _mean_level(weights: np.ndarray, means: np.ndarray) -> float:
 
 
 @inlined_kernel
-def _draw_level_precision(prior: ResidualPrior, level: float, rng: np.random.Generator) -> float:
-    """A Student t is a normal whose precision is Gamma."""
-    rate = 0.5 * (prior.level_df * prior.level_sd**2 + level**2)
-    return rng.standard_gamma(0.5 * (prior.level_df + 1)) / rate
+def _log_mass(prior: ResidualPrior, weights: np.ndarray) -> float:
+    """What the tilt leaves of the levels' prior. Dividing by it keeps the weights' prior exact."""
+    variance = prior.mean_level_sd**2
+    for weight in weights:
+        variance += (weight * prior.level_sd) ** 2
+    return -0.5 * math.log(variance)
 
 
 @inlined_kernel
