@@ -24,6 +24,7 @@ from streamlit import net_util
 
 from mixcore.jobs.shared import rehearse, shared_pool
 from mixcore.resources import ROOT
+from mixcore.startup import loading_libraries
 
 BROWSER_COOKIE = "mixcore_browser"
 PLOTLY_ROUTE = "/plotly.min.js"
@@ -97,12 +98,13 @@ def _dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
 def _load_engine(imported: threading.Event) -> None:
     """Use the seconds in which the browser starts and fetches the page."""
     try:
-        import_module("mixcore.plot")
-        import_module("mixcore.models.smoother.model")
+        with loading_libraries():
+            import_module("mixcore.plot")
+            import_module("mixcore.models.smoother.model")
     finally:
         imported.set()
-    # On first use a worker is compiling the kernels. Once it takes a job, they only need loading.
-    shared_pool().submit(tuple).wait()
+    # On first use a worker is compiling the kernels. Once it is ready, they only need loading.
+    shared_pool().ready.wait()
     rehearse()
 
 
@@ -119,7 +121,9 @@ def _holding_sessions(app: ASGIApp, imported: threading.Event) -> ASGIApp:
 
 def _plotly_script(_: Request) -> Response:
     path = files("plotly") / "package_data" / "plotly.min.js"
-    return FileResponse(str(path), headers={"Cache-Control": "max-age=86400"})
+    # Left to Streamlit, it would be compressed afresh for each browser, which is slower.
+    headers = {"Cache-Control": "max-age=86400", "Content-Encoding": "identity"}
+    return FileResponse(str(path), headers=headers)
 
 
 async def _mark_browser(request: Request, respond: RequestResponseEndpoint) -> Response:

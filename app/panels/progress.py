@@ -63,12 +63,8 @@ def _every(seconds: float, show: Callable[[bool], None]) -> None:
 
 
 def _standing(job: Job, describe: Callable[[Any], tuple[float, str]]) -> tuple[float, str]:
-    if (
-        job.latest is None
-        and job.age > _SLOW_START_SECONDS
-        and (job.status is Status.RUNNING or not shared_pool().ready)
-    ):
-        return 0.0, PREPARING
-    if job.status is Status.WAITING and shared_pool().ready:
+    if job.status is Status.WAITING and shared_pool().ready.is_set():
         return 0.0, "Waiting for a free worker: other fits are running."
-    return (0.0, "Starting…") if job.latest is None else describe(job.latest)
+    if job.latest is None:
+        return 0.0, PREPARING if job.age > _SLOW_START_SECONDS else "Starting…"
+    return describe(job.latest)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from mixcore.cli.arguments import parse
 from mixcore.errors import MixcoreError
+from mixcore.startup import ONE_THREAD_EACH, loading_libraries
 
 _FAILED = 1
 # As a shell reports death by SIGINT and by SIGPIPE.
@@ -35,7 +36,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(options: Namespace) -> None:
     if options.command is None:
-        from mixcore.launch import launch
+        os.environ.update(ONE_THREAD_EACH)
+        with loading_libraries():
+            from mixcore.launch import launch
 
         launch(options.port, options.address, open_browser=not options.no_browser)
     else:

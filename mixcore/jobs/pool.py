@@ -33,7 +33,8 @@ class Pool:
 
     A job that outlasts `patience` seconds takes one of `long_places`. If none is free and a new
     job is waiting, it gives up its worker, keeps its latest value, and starts again when a place
-    comes free. So long jobs cannot keep a new one from the remaining workers.
+    comes free. So long jobs cannot keep a new one from the remaining workers. Patience is shared
+    out among the new jobs, so that in a rush each gets a first value before any is refined.
     """
 
     def __init__(
@@ -53,7 +54,7 @@ class Pool:
         self._running: set[Job] = set()
         self._long: set[Job] = set()
         self._closed = False
-        self.ready = False
+        self.ready = threading.Event()
         _in_background(self._hire, workers)
 
     def submit(self, call: Callable[[], Iterable[Any]], *, shared: Sequence[Any] = ()) -> Job:
@@ -90,7 +91,7 @@ class Pool:
                     _log.exception("A worker could not warm up")
             with self._changed:
                 self._idle.insert(0, worker)
-                self.ready = True
+                self.ready.set()
                 self._changed.notify_all()
 
     def _short_of_workers(self) -> bool:
@@ -151,7 +152,7 @@ class Pool:
                 job.update(status=Status.RUNNING if more else Status.DONE, latest=value)
                 steps_shown = steps
                 copy_due = now + (1 + _WORK_PER_COPY) * (time.monotonic() - now)
-            if now - began > self._patience and self._must_give_way(job):
+            if self._must_give_way(job, now - began):
                 job.update(status=Status.WAITING)
                 break
         return steps_shown
@@ -161,12 +162,14 @@ class Pool:
             busy = sum(job.active for job in [*self._running, *self._new])
         return max(1, cpu_count() // max(1, busy))
 
-    def _must_give_way(self, job: Job) -> bool:
+    def _must_give_way(self, job: Job, seconds: float) -> bool:
         with self._changed:
+            waiting = 0 if self._idle else sum(other.active for other in self._new)
+            if seconds * max(waiting, 1) <= self._patience:
+                return False
             if len(self._long) < self._long_places:
                 self._long.add(job)
-            crowded = not self._idle and any(other.active for other in self._new)
-            return crowded and job not in self._long
+            return waiting > 0 and job not in self._long
 
     def _hand_back(self, job: Job, worker: Worker, queue: list[Job]) -> None:
         alive = worker.clear()

@@ -1,6 +1,5 @@
 """What runs inside a worker process, which holds one job's iterator at a time."""
 
-import gc
 import io
 import os
 import pickle
@@ -79,9 +78,8 @@ def settle_in(lifeline: Connection) -> None:
 def prepare(warm: Callable[[], object] | None) -> int:
     if warm:
         warm()
-    gc.freeze()  # Later collections need not walk through the imported libraries.
     if sys.platform != "win32":
-        os.nice(5)  # Drawing what is already known comes before refining it.
+        os.nice(10)  # Drawing what is already known comes before refining it.
     return os.getpid()
 
 

@@ -6,6 +6,7 @@ from joblib import cpu_count
 
 import mixcore as mx
 from mixcore.jobs.pool import Pool
+from mixcore.startup import loading_libraries
 
 _MOST_LONG_JOBS = 6
 _SPARE_WORKERS = 2
@@ -23,7 +24,8 @@ def shared_pool() -> Pool:
 
 def rehearse() -> None:
     """Load, or on first use compile, the kernels that a default fit needs."""
-    model = mx.Smoother("gag ~ age", mx.datasets.load("gagurine"))
+    with loading_libraries():
+        model = mx.Smoother("gag ~ age", mx.datasets.load("gagurine"))
     first = next(mx.run(model, draws=2, warmup=0, chains=1))
     mx.quantiles(first.fit, at=[1.0])
     mx.trend(first.fit, at=[1.0])

@@ -8,12 +8,9 @@ from typing import Any
 from joblib.externals.loky import ProcessPoolExecutor
 
 from mixcore.jobs import process
+from mixcore.startup import ONE_THREAD_EACH
 
 _GRACE_SECONDS = 5.0
-# The chains take the cores, so linear algebra must not start threads of its own.
-_ENVIRONMENT = dict.fromkeys(
-    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
-)
 
 
 class Worker:
@@ -22,7 +19,7 @@ class Worker:
     def __init__(self) -> None:
         self._watched, self._lifeline = multiprocessing.Pipe(duplex=False)
         self._executor = ProcessPoolExecutor(
-            1, initializer=process.settle_in, initargs=(self._watched,), env=_ENVIRONMENT
+            1, initializer=process.settle_in, initargs=(self._watched,), env=ONE_THREAD_EACH
         )
         self._executor.submit(int)  # which starts the process
         # With our copy of its end open, a process that died in mid-reply would be awaited for ever.
