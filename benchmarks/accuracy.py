@@ -12,6 +12,7 @@ import mixcore as mx
 from benchmarks.common import REFERENCE_FOLDER, Result, bayesm_mixture_seconds
 
 _PROBS = np.array([0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97])
+_SEEDS = range(1, 11)
 _PEERS = REFERENCE_FOLDER / "reference"
 
 
@@ -19,12 +20,12 @@ def measure() -> list[Result]:
     if not _PEERS.is_dir():
         print("The peers' scores are not at hand, so accuracy is not compared.")
         return []
-    return [*_held_out(), *_against_truth(), _convergence()]
+    return [*_held_out(), *_against_truth(), *_convergence()]
 
 
-def _fit(table: pd.DataFrame) -> mx.Fit:
+def _fit(table: pd.DataFrame, seed: int = 1) -> mx.Fit:
     with parallel_config(n_jobs=1):
-        return mx.sample(mx.Smoother("y ~ x", table), seed=1, progress=False)
+        return mx.sample(mx.Smoother("y ~ x", table), seed=seed, progress=False)
 
 
 def _quantiles(train: pd.DataFrame, at: pd.Series) -> np.ndarray:
@@ -95,18 +96,24 @@ def _dunson_distance(table: pd.DataFrame) -> float:
     return float(np.abs(found["density"] - truth).sum() * step / len(at))
 
 
-def _convergence() -> Result:
-    ratios, stuck = {}, []
+def _convergence() -> Iterator[Result]:
+    """Over several seeds, since the time to converge varies severalfold from one to the next."""
     mx.diagnose(_fit(_table("mcycle")))  # so that loading the kernels is not timed
     for name in _best_pinball().index:
         table = _table(name)[["y", "x"]]
-        began = time.process_time()
-        fit = _fit(table)
-        ratios[name] = (time.process_time() - began) / bayesm_mixture_seconds(table, repeats=1)
-        stuck += [] if mx.diagnose(fit).converged else [name]
-    return Result(
-        "CPU time to converge over bayesm's 6,000 sweeps",
-        _listing(ratios, 1) + (f"; not converged: {', '.join(stuck)}" if stuck else ""),
-        "3 on every table",
-        not stuck and max(ratios.values()) <= 3,
-    )
+        peer = bayesm_mixture_seconds(table, repeats=1)
+        ratios = np.array([_seconds_to_converge(table, seed) / peer for seed in _SEEDS])
+        median, within = np.median(ratios), (ratios <= 3).sum()
+        yield Result(
+            f"CPU time to converge on {name}, over bayesm's 6,000 sweeps",
+            f"median {median:.1f}; within 3 for {within} of {len(_SEEDS)} seeds",
+            "3",
+            within == len(_SEEDS),
+        )
+
+
+def _seconds_to_converge(table: pd.DataFrame, seed: int) -> float:
+    began = time.process_time()
+    fit = _fit(table, seed)
+    seconds = time.process_time() - began
+    return seconds if mx.diagnose(fit).converged else np.inf

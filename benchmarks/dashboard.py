@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from playwright.sync_api import Browser
 
 from benchmarks.common import Result
 from tests.browser.driver import Tab, browsing, serving
@@ -18,19 +19,25 @@ _SHARES = (0.2, 0.8, 0.3, 0.7, 0.1, 0.9, 0.4, 0.6, 0.25)
 
 def measure() -> list[Result]:
     with browsing() as browser:
-        with serving() as server:  # Compile, if that has not been done.
-            first = Tab.open(browser, server)
-            first.traces()
-            first.close()
-        began = time.perf_counter()
+        _launch(browser)  # Compile, if that has not been done.
+        seconds = statistics.median(_launch(browser) for _ in range(5))
+        launch = _within("Launch to the example's first curves (median)", seconds, 5)
         with serving() as server:
             tab = Tab.open(browser, server)
-            tab.traces()
-            results = [
-                _within("Launch to the example's first curves", time.perf_counter() - began, 5)
-            ]
             tab.settle()
-            return [*results, _slider(tab), *_views(tab), _large_upload(tab)]
+            return [launch, _slider(tab), *_views(tab), _large_upload(tab)]
+
+
+def _launch(browser: Browser) -> float:
+    """From the command to the curves, with nothing in the browser's cache."""
+    began = time.perf_counter()
+    with serving() as server:
+        tab = Tab.open(browser, server)
+        tab.watch()
+        tab.redrawn()
+        seconds = time.perf_counter() - began
+        tab.close()
+    return seconds
 
 
 def _slider(tab: Tab) -> Result:

@@ -55,12 +55,12 @@ def rank(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     def totals(table: pd.DataFrame) -> dict[str, float]:
         waic, loo = table["elpd_waic"].to_numpy(), table["elpd_loo"].to_numpy()
         return {
-            **_total("waic", -2 * waic),
+            **total("waic", -2 * waic),
             "p_waic": table["p_waic"].sum(),
-            **_total("waic_diff", -2 * (waic - best["elpd_waic"])),
-            **_total("elpd_loo", loo),
+            **total("waic_diff", -2 * (waic - best["elpd_waic"])),
+            **total("elpd_loo", loo),
             "p_loo": table["lppd"].sum() - loo.sum(),
-            **_total("elpd_diff", loo - best["elpd_loo"]),
+            **total("elpd_diff", loo - best["elpd_loo"]),
             "max_pareto_k": table["pareto_k"].max(),
             "flagged": table["flagged"].sum(),
         }
@@ -86,7 +86,8 @@ def _require_same_rows(fits: Mapping[str, Fit]) -> None:
             )
 
 
-def _total(name: str, values: np.ndarray) -> dict[str, float]:
+def total(name: str, values: np.ndarray) -> dict[str, float]:
+    """The sum over rows, and its standard error."""
     return {name: values.sum() + 0.0, f"{name}_se": np.sqrt(len(values) * values.var(ddof=1))}
 
 

@@ -72,7 +72,7 @@ def reasonable_priors(model: Smoother) -> list[Setting]:
     else:
         either_way = (prior.smoothness - _SMOOTHNESS_STEP, prior.smoothness + _SMOOTHNESS_STEP)
         steps = {"smoothness": [value for value in either_way if abs(value) <= 1]}
-    middle = (model.weights and model.weights.concentration) or 1.0
+    middle = model.weight_prior.concentration or 1.0
     # A process needs more sticks the higher its concentration, so it takes smaller steps.
     step = 2 if isinstance(model.weights, DirichletProcess) else 4
     steps["concentration"] = [middle / step, middle * step]

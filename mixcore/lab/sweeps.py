@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mixcore import limits
-from mixcore.analysis.compare import pointwise
+from mixcore.analysis.compare import pointwise, total
 from mixcore.errors import SettingError
 from mixcore.lab.folds import folds, held_out_scores
 from mixcore.lab.lines import curves
@@ -65,7 +65,7 @@ class Sweep:
         """A line per trial. `difference` is from the best, with an error paired over the rows."""
         best, lines = self.trials[self.best].scores, []
         for trial in self.trials:
-            totals = _total("score", trial.scores) | _total("difference", trial.scores - best)
+            totals = total("score", trial.scores) | total("difference", trial.scores - best)
             tied = -totals["difference"] <= max(2 * totals["difference_se"], _SMALL_GAP)
             lines.append({**trial.setting, **totals, "as_good": tied, **trial.figures})
         return pd.DataFrame(lines)
@@ -169,7 +169,3 @@ def _try(
         setting, curves(thinned(fit, draws=_CURVE_DRAWS)), np.array(rows["elpd_loo"]), figures
     )
     return trial, varied, folds(varied, rows["flagged"].to_numpy())
-
-
-def _total(name: str, values: np.ndarray) -> dict[str, float]:
-    return {name: values.sum(), f"{name}_se": np.sqrt(len(values) * values.var(ddof=1))}

@@ -11,7 +11,7 @@ from mixcore import limits
 from mixcore.errors import SettingError
 from mixcore.lab.prior import require_smoother
 from mixcore.models.smoother.model import Smoother
-from mixcore.models.smoother.priors import AdaptivePrior, Dirichlet, DirichletProcess, NormalWishart
+from mixcore.models.smoother.priors import AdaptivePrior, DirichletProcess, NormalWishart
 from mixcore.rows import listed
 from mixcore.sampling.fit import Fit
 from mixcore.settings import positive_number, whole_number
@@ -58,7 +58,7 @@ def changes(model: Smoother, setting: Setting) -> dict[str, Any]:
             fields[name] = whole_number(name, value)
             limits.refuse_past(limits.SMOOTHER_COMPONENTS, value, name, "Ask for fewer.")
         elif name == "concentration":
-            fields["weights"] = type(model.weights or Dirichlet())(value)
+            fields["weights"] = type(model.weight_prior)(value)
         elif name.endswith(_FACTOR):
             matrix, prior = name.removesuffix(_FACTOR), fields["prior"]
             scaled = positive_number(name, value) * np.array(getattr(prior, matrix))

@@ -87,6 +87,10 @@ class Smoother:
         return self.columns.formula.predictors + (() if self.by is None else (self.by,))
 
     @property
+    def weight_prior(self) -> Dirichlet | DirichletProcess:
+        return self.weights or Dirichlet(2.0)
+
+    @property
     def component_count(self) -> int:
         if isinstance(self.weights, DirichletProcess) and self.components != 1:
             return max(self.components or 0, self.weights.truncation)
@@ -100,7 +104,7 @@ class Smoother:
     @cached_property
     def samplers(self) -> list[Sampler]:
         """One for each group."""
-        weights, count = WeightPrior.of(self._weights), self.component_count
+        weights, count = WeightPrior.of(self.weight_prior), self.component_count
         if not self._adapts:
             given = self.prior if isinstance(self.prior, NormalWishart) else None
             groups = [(x, self.scale.forward(y)) for x, y in self.columns.groups]
@@ -130,7 +134,7 @@ class Smoother:
         lowest = min(y.min() for _, y in self.columns.groups)
         sentences = [
             *self.columns.describe(),
-            description.of_weights(self._weights, count),
+            description.of_weights(self.weight_prior, count),
             description.of_prior(self.prior or AdaptivePrior(), count),
             description.of_scale(self.scale, self.response, lowest),
         ]
@@ -202,7 +206,7 @@ class Smoother:
             block = f"mixture{suffix}"
             parameters[block, "occupied components"] = part["occupied"]
             parameters[block, "largest weight"] = part["weights"].max(axis=-1)
-            if WeightPrior.of(self._weights).learned:
+            if WeightPrior.of(self.weight_prior).learned:
                 parameters[block, "concentration"] = part["concentration"]
         return parameters
 
@@ -220,10 +224,6 @@ class Smoother:
     def _joined(self, parts: list[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
         pairs = zip(self.columns.suffixes, parts, strict=True)
         return {name + suffix: values for suffix, part in pairs for name, values in part.items()}
-
-    @property
-    def _weights(self) -> Dirichlet | DirichletProcess:
-        return self.weights or Dirichlet(2.0)
 
     @property
     def _adapts(self) -> bool:
