@@ -8,6 +8,7 @@ import secrets
 import threading
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
 
@@ -77,6 +78,16 @@ def remember(name: str, inputs: object, compute: Callable[[], T]) -> T:
     if isinstance(outcome, mx.MixcoreError):
         raise outcome.with_traceback(None)
     return outcome
+
+
+@dataclass(frozen=True, eq=False)
+class Same:
+    """An input to `remember` that compares by identity, as a table must."""
+
+    value: object
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Same) and other.value is self.value
 
 
 def bind(

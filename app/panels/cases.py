@@ -104,7 +104,7 @@ def _uploaded(fit: mx.Fit, upload: Upload) -> pd.DataFrame | None:
 
 
 def _results(fitted: Fitted, rows: pd.DataFrame) -> None:
-    fit, inputs = fitted.fit, (fitted.fit, _Same(rows))
+    fit, inputs = fitted.fit, (fitted.fit, state.Same(rows))
     scores = state.remember("scores", inputs, partial(mx.score_cases, fit, rows))
     narrow = rows.shape[1] <= _COLUMNS_BESIDE_CHART
     listing, plot = st.columns([2, 3]) if narrow else (st.container(), st.container())
@@ -122,13 +122,3 @@ def _results(fitted: Fitted, rows: pd.DataFrame) -> None:
         chart("cases", draw, inputs=shown, subject=fitted.spec.source.title)
     if held:
         st.caption("Each case is scored at its own predictors; the curves are at those held here.")
-
-
-@dataclass(frozen=True, eq=False)
-class _Same:
-    """A table that compares by identity, as `state.remember` needs."""
-
-    rows: pd.DataFrame
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.rows is self.rows

@@ -127,7 +127,7 @@ def _results(found: pd.DataFrame, rivalled: list[str]) -> None:
     if len(found) < 2:
         st.caption("Keep this fit and change the model, and the two are compared here.")
         return
-    chart("comparison", partial(mx.plot.compare, found), inputs=(id(found), list(found["waic"])))
+    chart("comparison", partial(mx.plot.compare, found), inputs=state.Same(found))
     st.caption(
         "The best at predicting new rows comes first: lower WAIC and higher elpd are better. Bars "
         "span two standard errors, and one that reaches zero is no clear loss. A flagged row has "

@@ -1,6 +1,5 @@
 """Reference ranges at chosen values of a predictor."""
 
-import re
 from functools import partial
 
 import streamlit as st
@@ -36,7 +35,7 @@ def ranges(fitted: Fitted) -> None:
             f"At these values of {plain(along)}",
             AT.get(),
             placeholder="round values across the data",
-            help="Separate values with commas, and use a decimal point: 0.5, 1, 2.",
+            help="Separate values with commas (0.5, 1, 2) or with semicolons (0,5; 1; 2).",
             **state.bind(AT.name, AT.get(), AT.set),
         )
     chosen = shown(fit, along, held)
@@ -59,7 +58,9 @@ def axis_and_held(fit: mx.Fit) -> tuple[str | None, dict[str, object]]:
 
 def shown(fit: mx.Fit, along: str | None, held: dict[str, object]) -> View:
     """The choices on screen, as a report or a script takes them."""
-    typed = [part for part in re.split("[,;]", AT.get()) if part.strip()]
+    # Those who write 0,5 for a half separate their values with semicolons.
+    listing = AT.get().replace(",", ".").replace(";", ",") if ";" in AT.get() else AT.get()
+    typed = [part for part in listing.split(",") if part.strip()]
     limits.refuse_past(_MOST_PLACES, len(typed), "values", "Type fewer.")
     try:
         at = typed_values(fit, along, typed) if typed and along is not None else None
