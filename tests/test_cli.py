@@ -160,7 +160,7 @@ def test_every_option_of_read_table_is_a_flag():
     flags = "--sheet s --separator tab --decimal , --header-line 1,2 --day-first"
     flags += " --repeated first --ragged pad --censored half"
     reading = files.reading(parse([*SMOOTH, *flags.split()]))
-    assert {*reading, "source", "name"} == set(inspect.signature(mx.read_table).parameters)
+    assert {*reading, "source", "name", "used"} == set(inspect.signature(mx.read_table).parameters)
     assert (reading["separator"], reading["header_line"]) == ("\t", (1, 2))
 
 
@@ -198,3 +198,11 @@ def test_a_closed_pipe_costs_no_file(monkeypatch, folder):
         patch.setattr(sys, "stdout", pipe)
         assert main([*SMOOTH, "--save", "a.mixcore"]) == 141
     assert mx.load("a.mixcore").kept == 12
+
+
+def test_score_keeps_the_leading_zeros_of_identifiers(run, folder):
+    run(*SMOOTH, "--save", "a.mixcore")
+    (folder / "b.csv").write_text("id,age,level\n007,03,2.5\n012,04,3.5\n")
+    run("score", "a.mixcore", "b.csv", "--output", "scores.csv")
+    table = pd.read_csv("scores.csv", dtype="str")
+    assert table[["id", "age"]].to_numpy().tolist() == [["007", "3"], ["012", "4"]]

@@ -102,3 +102,39 @@ def test_outlines_hold_most_of_a_single_component():
 def test_bad_requests(fit, call, message):
     with pytest.raises(mx.MixcoreError, match=message):
         call(fit)
+
+
+def test_numbers_held_as_text_are_numbers():
+    table = mx.datasets.load("gagurine").astype({"age": "str"})
+    fit = mx.sample(mx.Smoother("gag ~ age", table), **QUICK)
+    assert mx.extrapolated(fit, [5, 500]).tolist() == [False, True]
+    assert mx.grid(fit)["age"].is_monotonic_increasing
+
+
+def test_an_instant_is_the_same_in_any_time_zone():
+    times = pd.date_range("2024-01-01", periods=40, freq="h", tz="UTC")
+    table = pd.DataFrame({"time": times, "y": np.arange(40) + np.sin(np.arange(40))})
+    fit = mx.sample(mx.Smoother("y ~ time", table, components=1), **QUICK)
+    here, there = (mx.trend(fit, times[:3].tz_convert(zone)) for zone in ("UTC", "Asia/Tokyo"))
+    pd.testing.assert_frame_equal(here, there)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda fit: mx.trend(fit.model), "Use mixcore.sample"),
+        (lambda fit: mx.summary(fit.model), "Use mixcore.sample"),
+        (lambda fit: mx.diagnose(fit.model), "Use mixcore.sample"),
+        (lambda fit: mx.extend(fit.model, draws=5), "Use mixcore.sample"),
+        (lambda fit: mx.sample(fit), "a fit already"),
+        (lambda fit: fit.model.replace(smoothness=0.5), "'smoothness' cannot be set"),
+        (lambda fit: fit.model.replace(by=["a", "b"]), "one column"),
+        (lambda fit: mx.trend(fit, {"age": [1, 2], "other": [1, 2, 3]}), "same number"),
+        (lambda fit: mx.grid(fit, held={"age": [0, 1]}), "one value"),
+        (lambda fit: mx.thinned(fit, draws=0), "whole number"),
+        (lambda fit: mx.coverage(fit, {"age": [1]}), "DataFrame"),
+    ],
+)
+def test_slips_in_a_call_are_named(fit, mistake, message):
+    with pytest.raises(mx.MixcoreError, match=message):
+        mistake(fit)

@@ -91,7 +91,7 @@ def _typed(fit: mx.Fit, given: _Cases) -> pd.DataFrame:
 
 def _uploaded(fit: mx.Fit, upload: Upload) -> pd.DataFrame | None:
     """The file's rows, or None after asking how to read it."""
-    rows = data.read_or_ask(upload, key="cases")
+    rows = data.read_or_ask(upload, fit, key="cases")
     if rows is None:
         return None
     for name in unsettled_columns(fit, rows):

@@ -118,11 +118,12 @@ def _receive(name: str, content: bytes) -> None:
     state.workspace().kept["settings on upload"] = dict(state.workspace().settings)
 
 
-def read_or_ask(upload: Upload, *, key: str) -> pd.DataFrame | None:
+def read_or_ask(upload: Upload, fit: mx.Fit, *, key: str) -> pd.DataFrame | None:
     """The rows of a file of new cases, or None after asking how to read it."""
-    read = partial(mx.read_table, upload.content, name=upload.name, **upload.reading)
+    options: dict[str, Any] = upload.reading | {"used": list(fit.model.rows.table)}
+    read = partial(mx.read_table, upload.content, name=upload.name, **options)
     try:
-        return state.remember(f"{key} file", (upload, dict(upload.reading)), read)
+        return state.remember(f"{key} file", (upload, options), read)
     except AmbiguousTable as question:
         ask(upload, question.problem, question.option, question.choices, key=key)
         return None

@@ -28,7 +28,7 @@ def rows(fitted: Fitted) -> None:
         standardised = controls.toggle(STANDARDISED, "Standardise residuals")
         if uploads:
             st.button("Back to the fitted rows", type="tertiary", on_click=uploads.clear)
-    given = _uploaded(uploads[0]) if uploads else fit.model.rows.table
+    given = _uploaded(fit, uploads[0]) if uploads else fit.model.rows.table
     if given is None:
         return
     work = partial(_predicted, fit, standardised=standardised)
@@ -45,9 +45,9 @@ def rows(fitted: Fitted) -> None:
     table.download("rows", partial(work, given))
 
 
-def _uploaded(upload: Upload) -> pd.DataFrame | None:
+def _uploaded(fit: mx.Fit, upload: Upload) -> pd.DataFrame | None:
     """The file's rows, or None after asking how to read it."""
-    found = data.read_or_ask(upload, key="predict")
+    found = data.read_or_ask(upload, fit, key="predict")
     if found is None:
         return None
     st.caption(plain(" ".join([f"{upload.name}: {len(found):,} rows.", *found.attrs["notes"]])))

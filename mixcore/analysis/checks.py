@@ -31,6 +31,7 @@ def coverage(
     """
     wanted, along = probabilities("probs", probs), along or axis(fit.model)
     data = fit.model.rows.table if data is None else data
+    require_columns(data, fit.model.predictors)
     centiles = _scored(fit, data.reset_index(drop=True))["centile"]
     groups = [("all", centiles)]
     if along is not None:

@@ -9,7 +9,7 @@ import pandas as pd
 from mixcore.errors import DataError, SettingError
 from mixcore.models.base import Model
 from mixcore.rows import cells, is_continuous, like_column, listed, numbers, require_columns
-from mixcore.sampling.fit import Fit
+from mixcore.sampling.fit import Fit, require_fit
 from mixcore.settings import whole_number
 
 
@@ -20,12 +20,14 @@ def grid(
 
     The other predictors are `held` as given, or else at their median or commonest level.
     """
-    model, held = fit.model, dict(held or {})
+    model, held = require_fit(fit).model, dict(held or {})
     table = model.rows.table[list(model.predictors)]
     along = along or axis(model)
     unknown = {*held, *([along] if along else [])} - set(model.predictors)
     if unknown:
         raise SettingError(f"{listed(unknown)} is not among {listed(model.predictors)}.")
+    if several := [name for name, value in held.items() if np.ndim(value)]:
+        raise SettingError(f"Hold {listed(several)} at one value, or give a table of places.")
     apart = model.by is not None and model.by != along and model.by not in held
     groups = [rows for _, rows in table.groupby(model.by, observed=True)] if apart else [table]
     runs = [_run(rows, along, held, whole_number("points", points)) for rows in groups]
@@ -41,11 +43,11 @@ def axis(model: Model) -> str | None:
 
 def resolve(fit: Fit, at: Any, *, points: int = 200) -> pd.DataFrame:
     """The `at` of an analysis as a table of complete predictors."""
-    model = fit.model
+    model = require_fit(fit).model
     if at is None:
         return grid(fit, points=points)
     if isinstance(at, Mapping):
-        at = pd.DataFrame({name: np.atleast_1d(values) for name, values in at.items()})
+        at = _from_mapping(at)
     if not isinstance(at, pd.DataFrame):
         at = _from_sequence(model, at)
     table = predictors_of(model, at)
@@ -68,14 +70,22 @@ def predictors_of(model: Model, data: pd.DataFrame) -> pd.DataFrame:
         fitted, given = model.rows.table[name], table[name]
         was_dated, is_dated = (pd.api.types.is_datetime64_any_dtype(c) for c in (fitted, given))
         if was_dated and not is_dated:
-            dates = pd.to_datetime(given.astype("str"), format="ISO8601", errors="coerce")
+            dates = iso_dates(given.astype("str"))
             unread = given[dates.isna() & given.notna()]
             if len(unread):
                 raise DataError(f"Column '{name}' needs dates such as 2024-01-31: {cells(unread)}.")
             table[name] = dates
+        elif was_dated and fitted.dt.tz and given.dt.tz:
+            table[name] = given.dt.tz_convert(fitted.dt.tz)
         elif is_dated and not was_dated:
             raise DataError(f"Column '{name}' holds dates, but held none when it was fitted.")
     return table
+
+
+def iso_dates(text: pd.Series) -> pd.Series:
+    """The readings of the clock, whatever zone they name; missing where the text is no date."""
+    local = text.str.replace(r"(?<=:\d\d)(Z|[-+]\d\d:\d\d)$", "", regex=True)
+    return pd.to_datetime(local, format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None)
 
 
 def extrapolated(fit: Fit, at: Any) -> np.ndarray:
@@ -92,6 +102,14 @@ def extrapolated(fit: Fit, at: Any) -> np.ndarray:
             values = numbers(table[name])
             outside |= (values < low) | (values > high)
     return outside
+
+
+def _from_mapping(columns: Mapping[str, Any]) -> pd.DataFrame:
+    try:
+        values = np.broadcast_arrays(*columns.values())
+    except ValueError:
+        raise SettingError("Give each column of `at` one value, or all the same number.") from None
+    return pd.DataFrame(dict(zip(columns, map(np.ravel, values), strict=True)))
 
 
 def _from_sequence(model: Model, values: Any) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mixcore.analysis.curves import quantiles
-from mixcore.analysis.places import axis, extrapolated, grid, resolve
+from mixcore.analysis.places import axis, extrapolated, grid, iso_dates, resolve
 from mixcore.analysis.scoring import score
 from mixcore.analysis.tidy import beside
 from mixcore.errors import SettingError
@@ -55,7 +55,7 @@ def places(
         values = _round_values(fit.model.rows.table[along])
     others = firsts.drop(columns=along)
     others = others.drop_duplicates() if others.shape[1] else others.head(1)
-    return resolve(fit, others.merge(pd.DataFrame({along: values}), how="cross"))
+    return resolve(fit, others.merge(pd.DataFrame({along: pd.Series(values).array}), how="cross"))
 
 
 def typed_values(fit: Fit, name: str, texts: Sequence[str]) -> list[Any]:
@@ -69,9 +69,7 @@ def typed_values(fit: Fit, name: str, texts: Sequence[str]) -> list[Any]:
         levels |= {f"{level:.15g}": level for level in levels.values() if isinstance(level, float)}
         values, expected = typed.map(levels), f"one of {listed(levels)}"
     elif column.dtype.kind == "M":
-        local = typed.str.replace(r"(?<=:\d\d)(Z|[-+]\d\d:\d\d)$", "", regex=True)
-        dates = pd.to_datetime(local, format="ISO8601", errors="coerce", utc=True)
-        values, expected = dates.dt.tz_localize(None), "a date such as 2024-01-31"
+        values, expected = iso_dates(typed), "a date such as 2024-01-31"
     else:
         values = pd.to_numeric(typed, errors="coerce").replace([np.inf, -np.inf], np.nan)
         expected = "a number such as 1.5"

@@ -9,7 +9,7 @@ from mixcore.analysis.tidy import beside
 from mixcore.mixture import Mixture
 from mixcore.rows import numbers, require_columns
 from mixcore.sampling.evaluate import curve_draws, gather
-from mixcore.sampling.fit import Fit
+from mixcore.sampling.fit import Fit, require_fit
 
 
 def score(fit: Fit, data: pd.DataFrame | None = None) -> pd.DataFrame:
@@ -17,7 +17,7 @@ def score(fit: Fit, data: pd.DataFrame | None = None) -> pd.DataFrame:
 
     The index is kept. A row with a missing value stays in the table, with no score.
     """
-    model = fit.model
+    model = require_fit(fit).model
     data = model.rows.table if data is None else data
     require_columns(data, [*model.predictors, model.response])
     table = predictors_of(model, data)

@@ -14,6 +14,7 @@ from scipy import special
 
 from mixcore import limits
 from mixcore.analysis.membership import membership
+from mixcore.analysis.solutions import solutions
 from mixcore.errors import MixcoreError, SettingError
 from mixcore.formulas import Design, Formula, Term, learn_design, parse, quote
 from mixcore.models.regression import RegressionMixture
@@ -21,7 +22,7 @@ from mixcore.models.regression.draws import coefficients
 from mixcore.models.regression.gate import stick_probits
 from mixcore.rows import require_columns
 from mixcore.sampling.evaluate import every_draw, thinned
-from mixcore.sampling.fit import Fit
+from mixcore.sampling.fit import Fit, require_fit
 from mixcore.settings import probabilities
 
 # A row stands for a component if it has more than this probability of belonging there.
@@ -36,7 +37,7 @@ def drop_weak_terms(fit: Fit, *, level: float = 0.95) -> RegressionMixture:
     They go one at a time, weakest first, with the rest judged anew given that each is zero, so
     that of two correlated terms one can stay. A term stays while an interaction needs it.
     """
-    model, bar = _regression(fit), 1 - probabilities("level", level)[0]
+    (model, fit), bar = _likeliest(fit), 1 - probabilities("level", level)[0]
     layout, count = model.layout, len(model.formulas)
     values = list(coefficients(layout, every_draw(model.relabel(fit.draws)[0])).values())
     if len(values[0]) < 4 * sum(v.shape[1] for v in values):
@@ -54,7 +55,7 @@ def suggest_terms(fit: Fit, *, columns: Sequence[str] | None = None) -> Regressi
     candidates are the model's own terms and `columns`, which by default are all those that have
     a value in every fitted row, other than text with more than 20 levels.
     """
-    model = _regression(fit)
+    model, fit = _likeliest(fit)
     layout, count = model.layout, len(model.formulas)
     rows = np.random.default_rng(0).permutation(len(model.rows))[:_SEARCH_ROWS]
     fitted = model.data[model.rows.table.columns].notna().all(axis=1)
@@ -71,10 +72,11 @@ def suggest_terms(fit: Fit, *, columns: Sequence[str] | None = None) -> Regressi
     return _with(model, formulas, gate)
 
 
-def _regression(fit: Fit) -> RegressionMixture:
-    if not isinstance(fit.model, RegressionMixture):
+def _likeliest(fit: Fit) -> tuple[RegressionMixture, Fit]:
+    """The model, and its likeliest solution: in a blend of rivals every term looks weak."""
+    if not isinstance(model := require_fit(fit).model, RegressionMixture):
         raise SettingError("Terms can be chosen only for a RegressionMixture. Fit one first.")
-    return fit.model
+    return model, solutions(fit)[0].fit
 
 
 def _with(

@@ -11,7 +11,7 @@ from mixcore.errors import SettingError
 from mixcore.models.base import Parameters
 from mixcore.sampling.convergence import ESS_BAR, RHAT_BAR, assess, rhat_and_ess, watched_curves
 from mixcore.sampling.evaluate import every_draw
-from mixcore.sampling.fit import Fit
+from mixcore.sampling.fit import Fit, require_fit
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,8 @@ def diagnose(fit: Fit) -> Diagnosis:
     figures = f"R-hat is at most {found.rhat:.3f} and ESS at least {found.ess:,.0f}"
     if found.converged:
         verdict = f"Converged: over the trend and quantile curves, {figures}."
+    elif any(np.isnan(values).any() for values in fit.draws.values()):
+        verdict = "The sampler broke down: some draws are not numbers. Try a simpler model."
     elif found.ess == 0:
         verdict = "Too few draws to judge convergence. Draw more."
     elif found.rhat > RHAT_BAR:
@@ -106,7 +108,7 @@ def _curves(fit: Fit) -> Parameters:
 
 
 def _parameters(fit: Fit) -> Parameters:
-    return fit.model.parameters(fit.model.relabel(fit.draws)[0])
+    return require_fit(fit).model.parameters(fit.model.relabel(fit.draws)[0])
 
 
 def _components(fit: Fit) -> Parameters:

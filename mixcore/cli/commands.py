@@ -49,7 +49,7 @@ def regress(options: Namespace) -> None:
 def score(options: Namespace) -> None:
     files.check_destinations(options)
     fit = mx.load(options.fit)
-    cases = files.read(options)
+    cases = files.read(options, used=list(fit.model.rows.table))
     files.require_settled(cases, unsettled_columns(fit, cases))
     scores = mx.score_cases(fit, cases)
     if not (diagnosis := mx.diagnose(fit)).converged:

@@ -3,7 +3,7 @@
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -32,9 +32,9 @@ def reading(options: Namespace) -> dict[str, Any]:
     return {name: value for name in _READING if (value := getattr(options, name)) is not None}
 
 
-def read(options: Namespace) -> pd.DataFrame:
+def read(options: Namespace, *, used: Collection[str] | None = None) -> pd.DataFrame:
     try:
-        table = read_table(options.file, **reading(options))
+        table = read_table(options.file, used=used, **reading(options))
     except AmbiguousTable as question:
         raise _asking(question.problem, question.option, question.choices) from None
     note(*table.attrs["notes"])

@@ -14,6 +14,7 @@ from mixcore.analysis.places import axis, grid
 from mixcore.analysis.tidy import repeated
 from mixcore.sampling.evaluate import every_draw, gather
 from mixcore.sampling.fit import Fit
+from mixcore.settings import probabilities
 
 TREND = "trend"
 PROBS = (0.1, 0.5, 0.9)
@@ -29,7 +30,8 @@ def curves(fit: Fit, *, probs: Sequence[float] = PROBS, level: float = 0.9) -> p
     at = grid(fit, points=POINTS)
     # By position, since a predictor may share a name with a result.
     results = {TREND: trend(fit, at, level=level).iloc[:, -3:].to_numpy()}
-    if len(probs):
+    if np.size(probs):
+        probs = probabilities("probs", probs).tolist()
         table = quantiles(fit, at, probs=probs, level=level).iloc[:, [-4, -2, -1]].to_numpy()
         results |= {curve_name(prob): table[i :: len(probs)] for i, prob in enumerate(probs)}
     places = _places(fit, at)

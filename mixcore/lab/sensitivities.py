@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mixcore.lab.lines import PROBS, curves
+from mixcore.lab.prior import require_smoother
 from mixcore.lab.trials import DRAWS, Effort, last, rounds, spread
 from mixcore.lab.variation import Setting, changes, hyperparameters, label, short, vary
 from mixcore.models.smoother.model import Smoother
@@ -50,6 +51,8 @@ class Sensitivity:
     def verdict(self) -> str:
         table = self.table
         worst = table.loc[table["shift"].fillna(0).idxmax()]
+        if not worst["moved_by"]:
+            return "No curve moves: these settings make no difference to this model."
         place = short(worst["x"])
         largest = (
             f"The largest shift is {worst['shift']:.2f} half-widths of the band, for the "
@@ -66,7 +69,7 @@ class Sensitivity:
 
 def reasonable_priors(model: Smoother) -> list[Setting]:
     """A step each way in the hyperparameters, one at a time: choices as easy to defend."""
-    prior = model.prior or AdaptivePrior()
+    prior = require_smoother(model).prior or AdaptivePrior()
     if isinstance(prior, NormalWishart):
         steps = {"scale_factor": [0.5, 2.0], "mean_precision_factor": [0.25, 4.0]}
     else:

@@ -1,13 +1,15 @@
 """What the runner and the analyses ask of a model."""
 
+import dataclasses
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol, Self
 
 import numpy as np
 import pandas as pd
 
+from mixcore.errors import SettingError
 from mixcore.mixture import Mixture
-from mixcore.rows import Rows
+from mixcore.rows import Rows, listed
 
 Arrays = Mapping[str, np.ndarray]
 Parameters = dict[tuple[str, str], np.ndarray]
@@ -71,3 +73,11 @@ class Model(Protocol):
 
     def parameters(self, draws: Arrays) -> Parameters:
         """What a summary reports of relabelled draws: (block, term) to (chain, draw)."""
+
+
+def replaced(model: Any, changes: Mapping[str, Any]) -> Any:
+    """A copy of a model with `changes`, which must name its settings."""
+    settings = [setting.name for setting in dataclasses.fields(model)]
+    if unknown := changes.keys() - settings:
+        raise SettingError(f"{listed(unknown)} cannot be set. Choose from {listed(settings)}.")
+    return dataclasses.replace(model, **changes)

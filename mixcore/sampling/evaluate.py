@@ -8,7 +8,8 @@ import pandas as pd
 
 from mixcore.mixture import Mixture
 from mixcore.models.base import Arrays, Model
-from mixcore.sampling.fit import Fit
+from mixcore.sampling.fit import Fit, require_fit
+from mixcore.settings import whole_number
 
 _CURVE_DRAWS = 1_000
 _BLOCK_VALUES = 400_000
@@ -43,7 +44,7 @@ def curve_draws(draws: Arrays) -> Arrays:
 
 def thinned(fit: Fit, *, draws: int) -> Fit:
     """The fit with no more than `draws` draws per chain, for a quick look."""
-    step = -(-fit.kept // draws)
+    step = -(-require_fit(fit).kept // whole_number("draws", draws))
     kept = {name: values[:, step - 1 :: step] for name, values in fit.draws.items()}
     return replace(fit, draws=kept, thin=fit.thin * step)
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from mixcore.errors import SettingError
 from mixcore.models.base import Arrays, Model
 
 
@@ -45,3 +46,11 @@ class Fit:
             f"(warm-up {self.warmup:,}, thin {self.thin}, seed {self.seed})."
         )
         return "\n".join([f"Fit: {run}", *self.model.describe()])
+
+
+def require_fit(fit: Fit) -> Fit:
+    if not isinstance(fit, Fit):
+        raise SettingError(
+            f"A Fit is needed, not a {type(fit).__name__}. Use mixcore.sample first."
+        )
+    return fit

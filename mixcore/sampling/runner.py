@@ -12,7 +12,7 @@ from mixcore.errors import ConvergenceWarning, SettingError
 from mixcore.models.base import Model
 from mixcore.sampling import chains as chain_runs
 from mixcore.sampling.convergence import ESS_BAR, RHAT_BAR, Convergence, assess
-from mixcore.sampling.fit import Fit
+from mixcore.sampling.fit import Fit, require_fit
 from mixcore.settings import whole_number
 
 _FIXED_WARMUP = 1_000
@@ -87,6 +87,10 @@ def run(
     threads: int | None = None,
 ) -> Iterator[Progress]:
     """`sample`, a fraction of a second at a time. Stop iterating to stop the run."""
+    if isinstance(model, Fit):
+        raise SettingError(
+            "This is a fit already. Use mixcore.extend, or sample its .model afresh."
+        )
     thin, chains = whole_number("thin", thin), whole_number("chains", chains)
     limits.refuse_past(limits.CHAINS, chains, "chains", "Run fewer, longer chains.")
     if draws is not None:
@@ -101,7 +105,7 @@ def run(
 
 def run_on(fit: Fit, *, draws: int, threads: int | None = None) -> Iterator[Progress]:
     """`extend`, a fraction of a second at a time."""
-    if not fit.states[0].arrays:
+    if not require_fit(fit).states[0].arrays:
         raise SettingError("These are draws from the prior, with no chain to carry on. Use sample.")
     total = fit.kept + whole_number("draws", draws)
     planned = fit.warmup + total * fit.thin

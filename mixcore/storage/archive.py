@@ -15,9 +15,9 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 import numpy as np
 
 from mixcore import limits
-from mixcore.errors import DataError, LimitError, SettingError
+from mixcore.errors import DataError, LimitError
 from mixcore.models.base import Arrays
-from mixcore.sampling.fit import ChainState, Fit
+from mixcore.sampling.fit import ChainState, Fit, require_fit
 from mixcore.storage import columns, consistency, specification
 from mixcore.storage.atomic import replacing
 
@@ -63,9 +63,7 @@ def from_bytes(content: bytes) -> Fit:
 
 
 def _write(fit: Fit, file: IO[bytes]) -> None:
-    if not isinstance(fit, Fit):
-        raise SettingError(f"Only a Fit can be saved, not a {type(fit).__name__}. Sample it first.")
-    kinds, tables = columns.pack(fit.model)
+    kinds, tables = columns.pack(require_fit(fit).model)
     folders = {"draws": fit.draws, "learned": getattr(fit.model, "learned", {})}
     folders |= {f"states/{chain}": state.arrays for chain, state in enumerate(fit.states)}
     manifest = {

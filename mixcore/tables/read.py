@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -51,6 +51,7 @@ def read_table(
     repeated: str | None = None,
     ragged: str | None = None,
     censored: str | None = None,
+    used: Collection[str] | None = None,
 ) -> pd.DataFrame:
     """Read delimited text, an Excel workbook, a Stata file or a Parquet file.
 
@@ -69,6 +70,7 @@ def read_table(
         ragged: For rows of another width than the header, "pad" or "skip" them, or take the
             first cells as "row_names".
         censored: For cells such as <0.5, "limit", "half" or "drop": see `resolve_cells`.
+        used: The columns to be analysed. Any other that has leading zeros then stays text.
     """
     _check_options(
         decimal=decimal, day_first=day_first, repeated=repeated, ragged=ragged, censored=censored
@@ -94,6 +96,10 @@ def read_table(
         del data, rows
     columns = with_distinct_names(columns, notes, repeated=repeated)
     table = _typed_table(columns, notes, decimal=decimal, separator=separator, day_first=day_first)
+    for cells in columns:
+        unused = used is not None and cells.name not in used
+        if unused and cells.dtype == "str" and cells.str.fullmatch("0[0-9]+").any():
+            table[cells.name] = cells.mask(cells == "").array
     table.attrs["notes"] = notes
     return _with_censored_cells(table, censored)
 

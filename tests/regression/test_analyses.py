@@ -141,3 +141,12 @@ def test_stepwise_suggestions_are_those_of_rs_step(vignette):
     assert found.formulas == ("y ~ a + b + c + f + g", "y ~ c + d + e + f + g")
     assert found.gate == "~ d + e + f + g"
     assert "c" not in mx.suggest_terms(baseline, columns=[]).gate
+
+
+def test_terms_are_judged_within_one_of_two_rival_solutions():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(300, 3)), columns=["x", "a", "b"])
+    table["y"] = 5 + 3 * table["x"] * (rng.random(300) < 0.5) + rng.normal(0, 0.5, 300)
+    fit = mx.sample(mx.RegressionMixture(["y ~ x + a", "y ~ x + b"], table), seed=0)
+    assert len(mx.solutions(fit)) == 2
+    assert any("x" in formula for formula in mx.drop_weak_terms(fit).formulas)

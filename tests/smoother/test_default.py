@@ -192,6 +192,23 @@ def test_two_predictors_add_up():
     assert misses(smooth(table, "y ~ x + z"), at, np.sin(at["x"]) + at["z"] ** 2).max() < 4
 
 
+@pytest.mark.parametrize("twin", [np.square, lambda x: x.round(1)], ids=["square", "rounded"])
+def test_a_predictor_of_the_same_ranks_does_no_harm(twin):
+    table, fresh = (scatter(sine, rows=n).assign(z=lambda t: twin(t["x"])) for n in (200, 2000))
+    z = mx.score(smooth(table, "y ~ x + z"), fresh)["z"]
+    assert z.std(skipna=False) == pytest.approx(1, abs=4 / np.sqrt(2 * 200))
+
+
+@pytest.mark.parametrize("along", ["x", "z"])
+def test_outlines_span_a_correlated_predictor(along):
+    x, noise, y = np.random.default_rng(0).normal(size=(3, 400))
+    fit = smooth(pd.DataFrame({"x": x, "z": 0.9 * x + 0.44 * noise, "y": y}), "y ~ x + z")
+    outlines = mx.ellipses(fit, along=along)
+    heaviest = outlines[outlines["weight"] == outlines["weight"].max()]
+    # An 80% ellipse reaches 1.8 SDs each way; the conditional SD would give under half of that.
+    assert np.ptp(heaviest["x"]) == pytest.approx(3.6, rel=0.25)
+
+
 def test_an_exact_line_is_recovered():
     fit = smooth(scatter(lambda x, _: 2 * x - 1, rows=50))
     assert medians(fit, [1, 4]) == pytest.approx([1, 7], abs=1e-3)

@@ -1,6 +1,5 @@
 """The regression mixture, as the runner and the analyses see it."""
 
-import dataclasses
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
@@ -13,7 +12,7 @@ from scipy import linalg, special
 from mixcore import limits
 from mixcore.errors import DataError, FormulaError, SettingError
 from mixcore.mixture import Mixture
-from mixcore.models.base import Arrays, Model, Parameters
+from mixcore.models.base import Arrays, Model, Parameters, replaced
 from mixcore.models.regression.caveats import caveats, disagreement
 from mixcore.models.regression.draws import coefficients, conditional, relabelled
 from mixcore.models.regression.layout import Layout, lay_out
@@ -74,10 +73,7 @@ class RegressionMixture:
         return None
 
     def replace(self, **changes: Any) -> Self:
-        settings = [setting.name for setting in dataclasses.fields(self)]
-        if unknown := changes.keys() - settings:
-            raise SettingError(f"{listed(unknown)} cannot be set. Choose from {listed(settings)}.")
-        return dataclasses.replace(self, **changes)
+        return replaced(self, changes)
 
     def design_matrix(self, block: str, data: pd.DataFrame | None = None) -> pd.DataFrame:
         """The design of "comp1", "gate" and so on, on the fitted rows or on complete new ones."""

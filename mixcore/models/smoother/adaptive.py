@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy import linalg
 
 from mixcore.models.base import Arrays
 from mixcore.models.smoother import components, variety
@@ -123,6 +124,8 @@ class AdaptiveSampler:
 
     def outlines(self, draw: Arrays, axis: int) -> tuple[np.ndarray, np.ndarray]:
         means, roots, slopes = self._parts(draw)
+        whitening = linalg.block_diag(self.layout.whitening, 1)
+        means, roots = means @ np.linalg.inv(whitening), roots @ whitening.T
         points = components.outlines(means, roots, axis, count=_OUTLINE_POINTS)
         x = self.layout.positions(points[..., :-1].reshape(-1, self.x.shape[1]))
         shape = points.shape[:2]

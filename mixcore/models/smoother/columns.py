@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mixcore import limits
-from mixcore.errors import DataError, FormulaError
+from mixcore.errors import DataError, FormulaError, SettingError
 from mixcore.models.smoother.formula import Formula
 from mixcore.rows import Rows, complete_rows, listed, numbers, positive_numbers, varying_numbers
 
@@ -24,16 +24,19 @@ class Columns:
         names = [formula.response, *formula.predictors]
         remedy = "Use fewer, or a regression mixture."
         limits.refuse_past(limits.PREDICTORS, len(names) - 1, "predictors", remedy)
+        if not isinstance(by, str | None):
+            raise SettingError(f"by must be the name of one column, not {by!r}.")
         if by in names:
             raise FormulaError(f"Column '{by}' is in the formula, so it cannot also form groups.")
         least = len(names) + 3
-        columns = cls(
-            formula, complete_rows(data, names + ([] if by is None else [by]), least=least), by
-        )
+        rows = complete_rows(data, names + ([] if by is None else [by]), least=least)
         if pd.api.types.is_datetime64_any_dtype(data[formula.response]):
             raise DataError(f"Column '{formula.response}' holds dates. Choose a numeric response.")
         for name in names:
-            varying_numbers(columns.rows.table[name])
+            values = varying_numbers(rows.table[name])
+            if rows.table[name].dtype.kind == "O":  # Numbers as text, or as categories.
+                rows.table[name] = values
+        columns = cls(formula, rows, by)
         remedy = f"Choose a column with fewer values than '{by}'."
         limits.refuse_past(limits.GROUPS, len(columns.levels), "groups", remedy)
         for level, (x, y) in zip(columns.levels, columns.groups, strict=True):

@@ -103,14 +103,16 @@ def _slice(
 def outlines(means: np.ndarray, roots: np.ndarray, axis: int, *, count: int = 73) -> np.ndarray:
     """Ellipses that hold 80% of each component, as (component, point, dimension).
 
-    They are drawn for one predictor and the response; other predictors stay at their centres.
+    They are drawn for one predictor and the response; other predictors follow the one.
     """
     plane = [axis, -1]
-    spread = np.linalg.inv(roots)[:, plane]
+    spread = np.linalg.inv(roots)
     # The triangle of a QR is a Cholesky factor that survives a very thin ellipse.
-    triangle = np.linalg.qr(spread.swapaxes(1, 2), mode="r")
+    triangle = np.linalg.qr(spread[:, plane].swapaxes(1, 2), mode="r")
     angles = np.linspace(0, 2 * np.pi, count)
     circle = math.sqrt(-2 * math.log(0.2)) * np.column_stack([np.cos(angles), np.sin(angles)])
-    points = np.repeat(means[:, None], len(angles), axis=1)
-    points[..., plane] += circle @ triangle
-    return points
+    offsets = circle @ triangle
+    covariances = np.einsum("kij,kj->ki", spread, spread[:, axis])
+    points = offsets[..., :1] * (covariances / covariances[:, [axis]])[:, None]
+    points[..., -1] = offsets[..., 1]
+    return means[:, None] + points

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from mixcore.errors import FormulaError
+from mixcore.formulas import quote
 
 _NAME = r"`(?:[^`]|``)+`|[\w.]+"
 _TERM = re.compile(rf"\s*(?:log\(\s*({_NAME})\s*\)|({_NAME}))\s*([~+]|\Z)")
@@ -42,7 +43,6 @@ def smoother_formula(
     """The formula for these columns, whatever characters their names hold."""
 
     def term(name: str) -> str:
-        quoted = name if name.isidentifier() else "`" + name.replace("`", "``") + "`"
-        return f"log({quoted})" if name in logged else quoted
+        return f"log({quote(name)})" if name in logged else quote(name)
 
     return f"{term(response)} ~ {' + '.join(map(term, predictors))}"

@@ -50,7 +50,6 @@ class Layout:
         ladder = np.linspace(-1, 1, _SCORE_MARKS) * scores.max()
         marks = np.quantile(x, special.ndtr(ladder), axis=0, method="hazen").T
         correlation = np.atleast_2d(np.corrcoef(scores.T))
-        correlation += 1e-4 * (np.eye(len(correlation)) - correlation)
         return cls(
             trend.knots,
             spread.knots,
@@ -88,9 +87,8 @@ class Layout:
         return np.array([*plain.T, *(plain.T**2 - 1) / np.sqrt(3), np.ones(len(plain))])
 
     def positions(self, scores: np.ndarray) -> np.ndarray:
-        """The inverse of `scores`."""
-        plain = scores @ np.linalg.inv(self.whitening)
-        pairs = zip(plain.T, self.score_marks, strict=True)
+        """The x that has these normal scores, before whitening."""
+        pairs = zip(scores.T, self.score_marks, strict=True)
         return np.column_stack([np.interp(u, self.score_ladder, marks) for u, marks in pairs])
 
     @property

@@ -1,6 +1,5 @@
 """The smoother as users specify it: a formula, a table and priors."""
 
-import dataclasses
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
@@ -12,7 +11,7 @@ import pandas as pd
 from mixcore import limits
 from mixcore.errors import SettingError
 from mixcore.mixture import Mixture
-from mixcore.models.base import Arrays, Model, Parameters
+from mixcore.models.base import Arrays, Model, Parameters, replaced
 from mixcore.models.smoother import description, recorded, samplers
 from mixcore.models.smoother.adaptive import AdaptiveSampler
 from mixcore.models.smoother.columns import Columns
@@ -127,7 +126,7 @@ class Smoother:
         ]
 
     def replace(self, **changes: Any) -> Self:
-        return dataclasses.replace(self, **changes, learned={})
+        return replaced(self, changes | {"learned": {}})
 
     def describe(self) -> list[str]:
         count = self.component_count

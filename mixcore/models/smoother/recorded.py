@@ -6,6 +6,7 @@ from scipy import special
 _GOLDEN = (5**0.5 - 1) / 2
 # Even an exact function of x gets this much scatter, relative to its range.
 _LEAST_SCATTER = 1e-5
+_BLUR = 0.1
 _WILD_RANGES, _FEWEST_TO_JUDGE = 5, 12
 
 
@@ -69,4 +70,8 @@ def normal_scores(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     ladder = special.ndtri((np.arange(len(x)) + 0.5) / len(x))
     for j, column in enumerate(x.T):
         scores[np.lexsort((tie_spreading(column, y), column)), j] = ladder
-    return scores
+    if x.shape[1] == 1:
+        return scores
+    # Columns that share ranks, such as x and log x, would put rows on a line of infinite density.
+    blur = np.random.default_rng(0).normal(0, _BLUR, x.shape)
+    return (scores + blur) / np.hypot(1, _BLUR)

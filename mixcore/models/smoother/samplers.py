@@ -29,7 +29,7 @@ class Group(NamedTuple):
 
 def prepare(x: np.ndarray, y: np.ndarray) -> Group:
     """The numbers that the default prior fits, in an order that suits the memory cache."""
-    order = np.lexsort((y, x[:, 0]))
+    order = np.lexsort((*x.T[1:], y, x[:, 0]))
     x, y = np.column_stack([recorded.tamed(column) for column in x[order].T]), y[order]
     smooth = recorded.unrounded(recorded.tamed(y), x[:, 0])
     return Group(x, y, smooth, recorded.normal_scores(x, smooth))
