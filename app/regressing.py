@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import mixcore as mx
+from app import smoothing
 from app.settings import Setting, dict_of, list_of, number, one_of, text, whole
 from app.sources import Source
 from mixcore import limits
@@ -95,7 +96,7 @@ def adopt(model: mx.RegressionMixture | Spec, source: Source) -> Spec:
 
 
 def _starting_formulas(source: Source) -> dict[str, str]:
-    y, x = map(quote, source.starting_columns)
+    y, x = map(quote, smoothing.columns(source)[:2])
     return {"comp1": f"{y} ~ {x}", GATE: f"~ {x}"} | _EXAMPLES.get(source.example or "", {})
 
 

@@ -73,7 +73,7 @@ class Spec:
 
 def spec(source: Source) -> Spec:
     """The smoother that the settings describe. Raises if they make no sense."""
-    y, *xs = columns(source)
+    y, *xs = _distinct_columns(source)
     textbook = is_textbook()
     transform = POWER.get() if TRANSFORM.get() == "power" else TRANSFORM.get()
     return Spec(
@@ -91,8 +91,11 @@ def spec(source: Source) -> Spec:
 
 def columns(source: Source) -> list[str]:
     """The response and then the predictors."""
-    chosen = zip((Y.get(), X.get()), source.starting_columns, strict=True)
-    y, x = (name if name in source.table else first for name, first in chosen)
+    y, x = (name if name in source.table else None for name in (Y.get(), X.get()))
+    # A column that was not chosen steps aside for one that was.
+    first_y, first_x = source.starting_columns
+    y = (first_x if x == first_y else first_y) if y is None else y
+    x = (first_y if y == first_x else first_x) if x is None else x
     return [y, x, *(name for name in MORE_X.get() if name in source.table and name not in (x, y))]
 
 
@@ -101,9 +104,7 @@ def is_textbook() -> bool:
 
 
 def textbook_start(source: Source) -> mx.NormalWishart:
-    names = columns(source)
-    if names[0] == names[1]:
-        raise mx.SettingError(f"'{names[0]}' is both y and x. Choose two different columns.")
+    names = _distinct_columns(source)
     return state.remember(
         "textbook start", (source, names), lambda: mx.NormalWishart.for_data(source.table[names])
     )
@@ -140,6 +141,13 @@ def adopt_prior(model: mx.Smoother) -> None:
     else:
         PRIOR.set("adaptive")
         SMOOTHNESS.set(prior.smoothness if prior else 0.0)
+
+
+def _distinct_columns(source: Source) -> list[str]:
+    names = columns(source)
+    if names[0] == names[1]:
+        raise mx.SettingError(f"'{names[0]}' is both y and x. Choose two different columns.")
+    return names
 
 
 def _weights() -> mx.Dirichlet | mx.DirichletProcess | None:

@@ -50,10 +50,13 @@ class Source:
 
     def _unlikeliness(self, name: str) -> int:
         column = self.table[name]
-        if not is_continuous(column) and name not in self.stray_cells:
-            return 2
+        constant = column.eq(column.iloc[0]).all()
+        if constant or not (is_continuous(column) or name in self.stray_cells):
+            return 3
+        if self.table.shape[1] <= 2:
+            return 0
         counts_rows = column.dtype.kind in "iuf" and column.diff().iloc[1:].eq(1).all()
-        return int(counts_rows and self.table.shape[1] > 2)
+        return 2 if counts_rows else int(column.dtype.kind == "M")
 
 
 @dataclass(eq=False)

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 import mixcore as mx
 from mixcore.sampling import chains, runner
@@ -100,3 +101,12 @@ def test_a_fit_with_one_draw_can_still_be_examined(model):
     (step,) = itertools.islice(mx.run(model, draws=1, warmup=0, chains=1, seed=0), 1)
     assert not mx.diagnose(step.fit).converged
     assert np.isfinite(mx.summary(step.fit)["mean"]).all()
+
+
+def test_the_threads_of_linear_algebra_change_no_bit():
+    table, results = mx.datasets.load("dbbmi"), []
+    for threads in (1, 2):
+        with threadpool_limits(threads, "blas"):
+            fit = mx.sample(mx.Smoother("bmi ~ age", table), draws=50, warmup=0, seed=1)
+            results.append(mx.trend(fit).to_numpy())
+    np.testing.assert_array_equal(*results)

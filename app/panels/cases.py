@@ -13,9 +13,8 @@ from app.panels.chart import chart
 from app.panels.fitting import Fitted
 from app.panels.messages import explained, plain, warn
 from app.sources import Upload
-from mixcore.analysis.reference import case_notes, typed_values, unsettled_columns
+from mixcore.analysis.reference import case_notes, typed_values
 from mixcore.rows import is_continuous, listed
-from mixcore.tables import CENSORED_CHOICES, non_numeric_cells
 
 _AUTOMATIC_CASES = 20_000
 _COLUMNS_BESIDE_CHART = 3
@@ -51,7 +50,7 @@ def cases(fitted: Fitted) -> None:
         if given.typed or given.upload:
             st.button("Clear", icon=":material/close:", type="tertiary", on_click=given.clear)
     if given.upload:
-        rows = _uploaded(fit, given.upload)
+        rows = data.read_or_ask(given.upload, fit, key="cases")
     elif given.typed:
         rows = state.remember("typed", (fit.model, list(given.typed)), lambda: _typed(fit, given))
     else:
@@ -87,20 +86,6 @@ def _box(fit: mx.Fit, name: str, key: str) -> str:
 def _typed(fit: mx.Fit, given: _Cases) -> pd.DataFrame:
     texts = pd.DataFrame(given.typed)
     return pd.DataFrame({name: typed_values(fit, name, list(texts[name])) for name in texts})
-
-
-def _uploaded(fit: mx.Fit, upload: Upload) -> pd.DataFrame | None:
-    """The file's rows, or None after asking how to read it."""
-    rows = data.read_or_ask(upload, fit, key="cases")
-    if rows is None:
-        return None
-    for name in unsettled_columns(fit, rows):
-        stray = listed(non_numeric_cells(rows[name]).unique(), most=5)
-        problem = f"Column '{name}' is numeric but for cells such as {stray}."
-        data.ask(upload, problem, "censored", CENSORED_CHOICES, key="cases")
-        return None
-    st.caption(plain(" ".join([f"{upload.name}: {len(rows):,} cases.", *rows.attrs["notes"]])))
-    return rows
 
 
 def _results(fitted: Fitted, rows: pd.DataFrame) -> None:

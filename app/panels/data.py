@@ -12,9 +12,10 @@ from app import sources, state
 from app.panels import saved, simulator, table
 from app.panels.messages import fail, heading, plain, warn
 from app.sources import Source, Upload
+from mixcore.analysis.reference import unsettled_columns
 from mixcore.rows import listed
 from mixcore.storage import SUFFIX
-from mixcore.tables import CENSORED_CHOICES, AmbiguousTable
+from mixcore.tables import CENSORED_CHOICES, AmbiguousTable, non_numeric_cells
 
 _AUTOMATIC = "automatic"
 _OVERRIDES: dict[str, Mapping[str, Any]] = {
@@ -53,9 +54,11 @@ def chosen(head: Callable[[Source | None], None] = _table_heading) -> Source | N
 def picker() -> None:
     """The choice of table, for the sidebar."""
     titles = sources.titles()
-    binding = state.bind("data", sources.DATA.get(), sources.choose, options=list(titles))
+    # The widget holds the title, so that a second upload, under the same name, renews it.
+    names, shown = {title: name for name, title in titles.items()}, titles[sources.DATA.get()]
+    binding = state.bind("data", shown, lambda to: sources.choose(names[to]), options=list(names))
     with st.container(gap="xsmall"):
-        st.selectbox("Data", list(titles), format_func=titles.__getitem__, **binding)
+        st.selectbox("Data", list(names), **binding)
         st.file_uploader(
             "Upload a table: CSV or other text, Excel, Stata or Parquet",
             label_visibility="collapsed",
@@ -123,10 +126,17 @@ def read_or_ask(upload: Upload, fit: mx.Fit, *, key: str) -> pd.DataFrame | None
     options: dict[str, Any] = upload.reading | {"used": list(fit.model.rows.table)}
     read = partial(mx.read_table, upload.content, name=upload.name, **options)
     try:
-        return state.remember(f"{key} file", (upload, options), read)
+        found = state.remember(f"{key} file", (upload, options), read)
     except AmbiguousTable as question:
         ask(upload, question.problem, question.option, question.choices, key=key)
         return None
+    if unsettled := unsettled_columns(fit, found):
+        stray = listed(non_numeric_cells(found[unsettled[0]]).unique(), most=5)
+        problem = f"Column '{unsettled[0]}' is numeric but for cells such as {stray}."
+        ask(upload, problem, "censored", CENSORED_CHOICES, key=key)
+        return None
+    st.caption(plain(" ".join([f"{upload.name}: {len(found):,} rows.", *found.attrs["notes"]])))
+    return found
 
 
 def ask(

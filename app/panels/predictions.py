@@ -9,7 +9,6 @@ import mixcore as mx
 from app import state
 from app.panels import controls, data, table
 from app.panels.fitting import Fitted
-from app.panels.messages import plain
 from app.panels.mixtures import STANDARDISED
 from app.sources import Upload
 
@@ -28,7 +27,7 @@ def rows(fitted: Fitted) -> None:
         standardised = controls.toggle(STANDARDISED, "Standardise residuals")
         if uploads:
             st.button("Back to the fitted rows", type="tertiary", on_click=uploads.clear)
-    given = _uploaded(fit, uploads[0]) if uploads else fit.model.rows.table
+    given = data.read_or_ask(uploads[0], fit, key="predict") if uploads else fit.model.rows.table
     if given is None:
         return
     work = partial(_predicted, fit, standardised=standardised)
@@ -43,15 +42,6 @@ def rows(fitted: Fitted) -> None:
         "too. A row that lacks a predictor is left empty."
     )
     table.download("rows", partial(work, given))
-
-
-def _uploaded(fit: mx.Fit, upload: Upload) -> pd.DataFrame | None:
-    """The file's rows, or None after asking how to read it."""
-    found = data.read_or_ask(upload, fit, key="predict")
-    if found is None:
-        return None
-    st.caption(plain(" ".join([f"{upload.name}: {len(found):,} rows.", *found.attrs["notes"]])))
-    return found
 
 
 def _predicted(fit: mx.Fit, given: pd.DataFrame, *, standardised: bool) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from mixcore.settings import probabilities
 from mixcore.tables import non_numeric_cells
 
 RANGE = (0.025, 0.5, 0.975)
+_UNREADABLE_Z = 8
 _MOST_ROUND_STEPS = 14
 
 
@@ -96,6 +97,9 @@ def case_notes(scores: pd.DataFrame) -> list[str]:
     counts = {
         "Cases with a missing value, and so no score": scores["centile"].isna().sum(),
         "Cases beyond the fitted data, whose scores are extrapolated": scores["extrapolated"].sum(),
+        "Cases so far out that z only gives the side, perhaps typos or in other units": (
+            scores["z"].abs() > _UNREADABLE_Z
+        ).sum(),
     }
     return [f"{what}: {count:,} of {len(scores):,}." for what, count in counts.items() if count]
 

@@ -14,6 +14,7 @@ from mixcore.plot.theme import Trace
 from mixcore.rows import is_continuous, numbers
 from mixcore.sampling.fit import Fit
 
+_LABEL_ROOM = 0.033  # of the plot's height
 _FINE_POINTS, _EVEN_POINTS, _RANKED_POINTS = 1_201, 61, 25
 
 
@@ -51,16 +52,20 @@ def curves(
     model = fit.model
     along = scatter.axis_predictor(model, along)
     traces: list[Trace] = []
-    labels = []
+    labels: list[dict[str, Any]] = []
     grid = mx.grid(fit, along=along, held=held, points=_FINE_POINTS)
-    for group, colour, at in scatter.groups(model, grid):
+    for index, (group, colour, at) in enumerate(scatter.groups(model, grid)):
         at = _enough_of(at, model.rows.table[along])
         prefix = group and f"{group}: "
         if len(probs):
             table = _results(mx.quantiles(fit, at, probs=probs, level=level), at)
             shade = colour or theme.BLUE
             traces += _quantile_traces(at[along], table, shade, prefix, level if bands else None)
-            labels += [] if group else _end_labels(at[along], table, shade)
+            if index < 2:  # A third group's would have no end of the plot left.
+                side = index == 1 if group else None
+                labels += _end_labels(
+                    at[along], table, shade, model.rows.table[model.response], side
+                )
         if mean:
             table = _results(mx.trend(fit, at, level=level), at)
             traces += _trend_traces(at[along], table, colour or theme.ORANGE, prefix, level)
@@ -126,15 +131,21 @@ def _quantile_traces(
     return traces
 
 
-def _end_labels(x: pd.Series, table: pd.DataFrame, colour: str) -> list[dict[str, Any]]:
-    """Each curve's level, at whichever end the curves lie further apart."""
+def _end_labels(
+    x: pd.Series, table: pd.DataFrame, colour: str, y: pd.Series, on_left: bool | None
+) -> list[dict[str, Any]]:
+    """The curves' levels, by default at the end where they lie further apart, and none crowded."""
     by_prob = table.groupby("prob")["value"]
     left, right = by_prob.first(), by_prob.last()
-    on_left = left.max() - left.min() > right.max() - right.min()
+    on_left = np.ptp(left) > np.ptp(right) if on_left is None else on_left
     place = {
         "x": theme.values(x)[0 if on_left else -1],
         "xanchor": "right" if on_left else "left",
         "font": {"size": 12, "color": colour},
     }
-    ends = left if on_left else right
-    return [theme.note(theme.percent(prob), y=y, **place) for prob, y in ends.items()]
+    ends, kept = left if on_left else right, dict[float, float]()
+    room = _LABEL_ROOM * np.ptp([*scatter.usual_range(y), *table["value"]])
+    for prob in sorted(ends.index, key=lambda p: (p != 0.5, min(p, 1 - p))):
+        if all(abs(ends[prob] - other) > room for other in kept.values()):
+            kept[prob] = ends[prob]
+    return [theme.note(theme.percent(p), y=kept[p], **place) for p in sorted(kept)]

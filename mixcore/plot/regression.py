@@ -109,7 +109,7 @@ def residuals(fit: Fit, *, standardised: bool = False) -> go.Figure:
         ]
     y = "standardised residual" if standardised else "residual"
     size = {"height": 60 + 260 * len(contents), "margin": {"t": 30}} if len(contents) > 1 else {}
-    return theme.panels(contents, columns=1, x="fitted value", y=y, **size)
+    return theme.panels(contents, columns=1, x="fitted value", y=y, shared=False, **size)
 
 
 def decomposition(fit: Fit) -> go.Figure:

@@ -126,9 +126,15 @@ def figure(
 
 
 def panels(
-    contents: Mapping[str, Sequence[Trace]], *, columns: int, x: str, y: str = "", **layout: Any
+    contents: Mapping[str, Sequence[Trace]],
+    *,
+    columns: int,
+    x: str,
+    y: str = "",
+    shared: bool = True,
+    **layout: Any,
 ) -> go.Figure:
-    """Small multiples that share an x axis, each under its title."""
+    """Small multiples, each under its title, on a `shared` x axis or on their own."""
     rows = -(-len(contents) // columns)
     traces, titles = [], []
     for index, (title, members) in enumerate(contents.items()):
@@ -136,11 +142,11 @@ def panels(
         across, up = f"x{suffix}", f"y{suffix}"
         traces += [trace | {"xaxis": across, "yaxis": up} for trace in members]
         lowest = index + columns >= len(contents)
-        layout[f"xaxis{suffix}"] = axis(x if lowest else "", showticklabels=lowest, matches="x")
+        tied = {"showticklabels": lowest} | ({"matches": "x"} if index else {})
+        layout[f"xaxis{suffix}"] = axis(x if lowest else "", **tied if shared else {})
         layout[f"yaxis{suffix}"] = axis("" if index % columns else y)
         corner = {"xref": f"{across} domain", "yref": f"{up} domain", "x": 0, "y": 1}
         titles.append(note(title, xanchor="left", yanchor="bottom", **corner))
-    del layout["xaxis"]["matches"]
     grid = {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.14, "ygap": 0.25}
     above_titles = {"y": 1, "yref": "container", "yanchor": "top"}
     height = max(360, 80 + 150 * rows)

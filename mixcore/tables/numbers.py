@@ -108,7 +108,7 @@ def _settle(cells: pd.Series, marks: Marks, shown: set[str], separator: str | No
         f"Line {example.index[0]} has {quoted(value)} in column {quoted(cells.name)}, "
         f"which could be {as_point} or {as_comma}.",
         "decimal",
-        {f"decimal point: {as_point}": ".", f"decimal comma: {as_comma}": ","},
+        {f"it means {as_point}": ".", f"it means {as_comma}": ","},
     )
 
 

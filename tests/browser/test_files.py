@@ -76,3 +76,26 @@ def test_a_workbook_becomes_a_report_a_script_and_a_fit_that_opens_again(
     tab.widget("case_1").locator("input").fill(str(on_curve["value"]))
     tab.button("Score").click()
     expect(tab.plot("cases").locator(".textpoint")).to_have_text("97.0%")
+
+
+def test_one_upload_follows_another_and_new_cases_are_asked_about(visit, tmp_path):
+    table = mx.datasets.load("faithful")
+    tab = visit("regressions?draws=50&warmup=50&chains=2")
+    for name, rows in (("first.csv", 100), ("second.csv", 120)):
+        table.head(rows).to_csv(tmp_path / name, index=False)
+        tab.upload(tmp_path / name)
+        expect(tab.widget("status")).to_contain_text(f"{rows} rows")
+        tab.settle()
+    expect(tab.widget("data").locator("input")).to_have_value("second.csv")
+
+    (tmp_path / "cases.csv").write_text("id;eruption;waiting\n007;2,500;60\n008;3,100;<50\n")
+    tab.view("Rows")
+    tab.widget("predict").locator("input[type=file]").set_input_files(tmp_path / "cases.csv")
+    tab.button("it means 2.500").click()
+    tab.button("use the stated limit").click()
+    expect(tab.page.get_by_text("cases.csv: 2 rows.")).to_be_visible()
+    rows = pd.read_csv(download(tab, "csv_rows", tmp_path), dtype={"id": "str"})
+    assert rows[["id", "eruption", "waiting"]].to_numpy().tolist() == [
+        ["007", 2.5, 60],
+        ["008", 3.1, 50],
+    ]

@@ -138,6 +138,13 @@ def test_the_spread_does_not_collapse_onto_a_few_rows():
     assert mx.compare({"only": fit})["p_waic"].item() < len(table) / 4
 
 
+def test_the_range_stays_plausible_along_a_sparse_tail():
+    table = mx.datasets.load("engel")
+    fit, richest = smooth(table, "food ~ income"), table["income"].max()
+    low, high = mx.quantiles(fit, [richest], probs=[0.1, 0.9])["value"]
+    assert table["food"].min() < low < high < richest
+
+
 def test_smoothness_is_monotone_and_obvious():
     table, at = scatter(sine), np.linspace(0, 6, 200)
     bends = []

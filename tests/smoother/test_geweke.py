@@ -8,7 +8,6 @@ import pytest
 
 import mixcore as mx
 from mixcore.models.smoother.adaptive import PILOT_WEIGHTS
-from mixcore.models.smoother.splines import Splines
 from tests.geweke import alarms, drift
 
 ONE_SWEEP = np.zeros(1, dtype=bool)
@@ -91,9 +90,9 @@ def adaptive_drift(predictors, weights, *, spread_power=1.0):
     rows = 20
     sampler = sampler_for(rows, predictors, weights)
     # Tamer roughness keeps simulated data finite.
-    knots = sampler.layout.trend_knots, sampler.layout.spread_knots
     vars(sampler)["roughness_priors"] = tuple(
-        Splines(k).prior(level_sd=0.5, slope_sd=1, roughness_sd=1.5, zone_scale=0.6) for k in knots
+        splines.prior(level_sd=0.5, slope_sd=1, roughness_sd=1.5, zone_scale=0.6)
+        for splines in sampler.layout.splines
     )
 
     def sweep(state, rng):

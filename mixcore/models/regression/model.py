@@ -20,6 +20,7 @@ from mixcore.models.regression.modes import design_of, distances, find_modes, he
 from mixcore.models.regression.posterior import Posterior
 from mixcore.models.regression.priors import FlatPrior, WeakPrior
 from mixcore.models.regression.sweep import Modes, in_units, run_sweeps
+from mixcore.numerics.blas import one_blas_thread
 from mixcore.rows import Rows, complete_rows, listed
 
 _OVERDISPERSION = 1.5
@@ -53,6 +54,7 @@ class RegressionMixture:
         object.__setattr__(self, "data", self.data.copy(deep=False))
 
     @cached_property
+    @one_blas_thread()
     def layout(self) -> Layout:
         return lay_out(self.formulas, self.gate, self.data)
 
@@ -172,6 +174,7 @@ class RegressionMixture:
         return self.prior or WeakPrior()
 
     @cached_property
+    @one_blas_thread()
     def _posterior(self) -> Posterior:
         return self.layout.posterior(self._prior)
 

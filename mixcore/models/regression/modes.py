@@ -6,11 +6,11 @@ from itertools import combinations
 
 import numpy as np
 from scipy import optimize, special
-from threadpoolctl import threadpool_limits
 
 from mixcore.models.regression.gibbs import gibbs_update
 from mixcore.models.regression.posterior import BATCH, Posterior, log_posterior, new_batch, weigh
 from mixcore.models.regression.sweep import Modes
+from mixcore.numerics.blas import one_blas_thread
 
 _STARTS_PER_STICK = 16
 _SETTLING_SWEEPS = 15
@@ -38,7 +38,7 @@ def find_modes(post: Posterior, kinds: Sequence[int]) -> Modes:
     The search has its own fixed generator: its result belongs to the model and not to a run.
     """
     # The optimiser makes thousands of tiny LAPACK calls, which threads slow severalfold.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         return _weigh_peaks(post, _search(post, kinds, np.random.default_rng(0)))
 
 

@@ -24,8 +24,9 @@ from mixcore.models.smoother.labels import LabelSpace
 from mixcore.models.smoother.layout import Layout
 from mixcore.models.smoother.residual_components import ResidualPrior, tilt, update_components
 from mixcore.models.smoother.shared_curves import Curve
-from mixcore.models.smoother.splines import Design, RoughnessPrior, Splines
+from mixcore.models.smoother.splines import Design, RoughnessPrior
 from mixcore.models.smoother.weights import WeightPrior
+from mixcore.numerics.blas import one_blas_thread
 
 # The pilot's spread counts as one rough measurement. Without it, where rows are few, the spread can
 # collapse while the components' lines thread them.
@@ -111,6 +112,7 @@ class AdaptiveSampler:
         means, roots, slopes = self._parts(draws)
         slice_at, slopes = components.slicer(draws["weights"], means, roots), slopes.T.copy()
 
+        @one_blas_thread()
         def mixture_at(x: np.ndarray) -> MixtureArrays:
             weights, means, sds = slice_at(self.layout.scores(x))
             trend, spread = self._curves(draws, x)
@@ -145,12 +147,12 @@ class AdaptiveSampler:
 
     @cached_property
     def designs(self) -> tuple[Design, Design]:
-        trend, spread = self._splines
+        trend, spread = self.layout.splines
         return trend.design(self.x), spread.design(self.x, cells_per_knot=6)
 
     @cached_property
     def roughness_priors(self) -> tuple[RoughnessPrior, RoughnessPrior]:
-        trend, spread = self._splines
+        trend, spread = self.layout.splines
         slope_sd = 3 + 2 * float(np.ptp(self.layout.pilot_trend))
         return (
             trend.prior(level_sd=3, slope_sd=slope_sd, roughness_sd=6.0, zone_scale=1.5),
@@ -178,10 +180,6 @@ class AdaptiveSampler:
         held["trend"][:, 0] -= shift
         held["spread"][:, 0] -= shift if shift > 0 else shift / 3
         return held
-
-    @cached_property
-    def _splines(self) -> tuple[Splines, Splines]:
-        return Splines(self.layout.trend_knots), Splines(self.layout.spread_knots)
 
     @cached_property
     def _line_shapes(self) -> np.ndarray:
@@ -225,7 +223,7 @@ class AdaptiveSampler:
 
     def _regressors(self, x: np.ndarray) -> np.ndarray:
         """v as (regressor, row). It is made of the trend's splines, so either can take it over."""
-        trend, p = self._splines[0], x.shape[1]
+        trend, p = self.layout.splines[0], x.shape[1]
         return np.array(
             [
                 trend.values(j % p, shape[:, None], x[:, j % p], straight_beyond=True)[:, 0]
@@ -235,7 +233,7 @@ class AdaptiveSampler:
 
     def _curves(self, draws: Arrays, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The trend and the spread in the response's terms, each as (row, draw)."""
-        trend_basis, spread_basis = self._splines
+        trend_basis, spread_basis = self.layout.splines
         count = len(draws["trend"])
         trend = trend_basis.matrix(x, straight_beyond=True) @ draws["trend"].reshape(count, -1).T
         logs = spread_basis.matrix(x, straight_beyond=False) @ draws["spread"].reshape(count, -1).T

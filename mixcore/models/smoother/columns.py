@@ -10,7 +10,15 @@ import pandas as pd
 from mixcore import limits
 from mixcore.errors import DataError, FormulaError, SettingError
 from mixcore.models.smoother.formula import Formula
-from mixcore.rows import Rows, complete_rows, listed, numbers, positive_numbers, varying_numbers
+from mixcore.rows import (
+    Rows,
+    cells,
+    complete_rows,
+    listed,
+    numbers,
+    positive_numbers,
+    varying_numbers,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +92,7 @@ class Columns:
         codes = self.levels.get_indexer(table[self.by])
         if (codes < 0).any():
             raise DataError(
-                f"Column '{self.by}' has {listed(table[self.by][codes < 0].unique())}, which the "
+                f"Column '{self.by}' has {cells(table[self.by][codes < 0])}, which the "
                 f"fit never saw. Use one of {listed(self.levels)}."
             )
         return codes

@@ -18,7 +18,12 @@ def spline_bases(x: np.ndarray) -> tuple[Splines, Splines]:
     """Bases for the trend and the spread. The prior does the smoothing, so they are generous."""
     rows, terms = x.shape
     intervals = int(np.clip(9 * rows**0.25 / terms**0.5, 8, 120))
-    return Splines(place_knots(x, intervals)), Splines(place_knots(x, max(4, int(intervals / 3))))
+    return _bases(place_knots(x, intervals), place_knots(x, max(4, int(intervals / 3))))
+
+
+def _bases(trend_knots: np.ndarray, spread_knots: np.ndarray) -> tuple[Splines, Splines]:
+    # A log spread that ran straight on along a long, sparse tail of x would explode.
+    return Splines(trend_knots), Splines(spread_knots, longest_gap=3.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +68,10 @@ class Layout:
             np.array([pilot.trend_roughness, pilot.spread_roughness]),
         )
 
+    @property
+    def splines(self) -> tuple[Splines, Splines]:
+        return _bases(self.trend_knots, self.spread_knots)
+
     def scores(self, x: np.ndarray) -> np.ndarray:
         """Uncorrelated normal scores of any x; a tied value gets the middle of its ranks.
 
@@ -79,7 +88,7 @@ class Layout:
 
     def line_shapes(self) -> np.ndarray:
         """Each standardised predictor, each square and a constant, as (regressor, coefficient)."""
-        marks, trend = self.score_marks, Splines(self.trend_knots)
+        marks, trend = self.score_marks, self.splines[0]
         x = np.column_stack([trend.centres(term) for term in range(len(marks))])
         centre = np.average(marks, axis=1, weights=self._masses)
         sd = np.sqrt(np.average((marks - centre[:, None]) ** 2, axis=1, weights=self._masses))

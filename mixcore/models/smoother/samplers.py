@@ -12,6 +12,7 @@ from mixcore.models.smoother.layout import Layout, spline_bases
 from mixcore.models.smoother.pilot import Pilot, choose_scale
 from mixcore.models.smoother.priors import NormalWishart
 from mixcore.models.smoother.textbook import TextbookSampler
+from mixcore.numerics.blas import one_blas_thread
 from mixcore.scales import BoxCox, Identity, Scale, SoftLog
 
 Sampler = AdaptiveSampler | TextbookSampler
@@ -35,6 +36,7 @@ def prepare(x: np.ndarray, y: np.ndarray) -> Group:
     return Group(x, y, smooth, recorded.normal_scores(x, smooth))
 
 
+@one_blas_thread()
 def learn(groups: list[Group], scale: Scale | None) -> dict[str, np.ndarray]:
     """Everything the default prior takes from the data, the scale too if none is given."""
     bases = [spline_bases(group.x) for group in groups]

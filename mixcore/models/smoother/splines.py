@@ -61,9 +61,14 @@ class RoughnessPrior(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Splines:
-    """One spline per predictor, on `knots` shaped (predictor, knot)."""
+    """One spline per predictor, on `knots` shaped (predictor, knot).
+
+    With no roughness it is a straight line in x, but for gaps between knots that are more than
+    `longest_gap` times the median: those count as only that long.
+    """
 
     knots: np.ndarray
+    longest_gap: float = np.inf
 
     @property
     def size(self) -> int:
@@ -110,11 +115,11 @@ class Splines:
     def prior(
         self, *, level_sd: float, slope_sd: float, roughness_sd: float, zone_scale: float
     ) -> RoughnessPrior:
-        """The prior under which no roughness at all is a straight line in x."""
         size, middle = self.size, self.size // 2
         stencils, base = [], []
         for term in range(len(self.knots)):
             gaps = np.diff(self.centres(term))
+            gaps = np.minimum(gaps, self.longest_gap * np.median(gaps))
             spans = (gaps[:-1] + gaps[1:]) / 2
             left, right = spans / gaps[:-1], spans / gaps[1:]
             bends = np.column_stack([left, -left - right, right])

@@ -1,6 +1,7 @@
 """Figures that each make one point about mixtures."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import plotly.graph_objects as go
 
@@ -119,7 +120,7 @@ def p_and_q(fit: Fit) -> go.Figure:
             "thickness": 12,
         },
     }
-    names = {"x": model.predictors[0], "y": model.response}
+    names: dict[str, Any] = {"x": model.predictors[0], "y": model.response}
     return theme.panels(
         contents, columns=2, coloraxis=shades, height=420, margin={"t": 30}, **names
     )
