@@ -53,8 +53,7 @@ class AdaptiveSampler:
     smoothness: float
 
     def draw_prior(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
-        # Components that differ along x would rebuild the bends that a stiff trend is to drop.
-        state = self._draw_mixture(rng, held_for=np.inf if self.smoothness > 0 else 0)
+        state = self._draw_mixture(rng, held_for=0)
         for name, curve_prior in zip(_CURVES, self.roughness_priors, strict=True):
             roughness, coefficients = curve_prior.draw(rng)
             if self._held_roughness:
@@ -65,9 +64,7 @@ class AdaptiveSampler:
 
     def start(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
         """The pilot curves, with components and roughness scattered about them."""
-        state = self._draw_mixture(
-            rng, held_for=np.inf if self.smoothness > 0 else variety.SETTLING
-        )
+        state = self._draw_mixture(rng, held_for=variety.SETTLING)
         count = min(self.components, _STARTING_COMPONENTS)
         state["weights"][:] = 1e-300
         state["weights"][:count] = 1 / count
@@ -86,16 +83,10 @@ class AdaptiveSampler:
     ) -> dict[str, np.ndarray]:
         history = History.of(state, _DRAWS, keep.sum())
         learn = not self._held_roughness
+        parts = self.designs, self.roughness_priors, self._pilots, PILOT_WEIGHTS
         trend, spread = (
             Curve.of(design, prior, state[name], state[f"{name}_roughness"], learn, pilot, weight)
-            for name, design, prior, pilot, weight in zip(
-                _CURVES,
-                self.designs,
-                self.roughness_priors,
-                self._pilots,
-                PILOT_WEIGHTS,
-                strict=True,
-            )
+            for name, design, prior, pilot, weight in zip(_CURVES, *parts, strict=True)
         )
         y = (self.y - self.layout.centre) / self.layout.unit
         points = np.array([*self.places, *self.lines.at_rows, y])
@@ -191,6 +182,8 @@ class AdaptiveSampler:
 
     def _draw_mixture(self, rng: np.random.Generator, *, held_for: float) -> dict[str, np.ndarray]:
         """From the prior, with the components alike if the variety is held for any sweeps."""
+        # Components that differ along x would rebuild the bends that a stiff trend is to drop.
+        held_for = np.inf if self.smoothness > 0 else held_for
         prior, roots = self.residual_prior, self._plain_roots(self.components)
         means, size = np.zeros(roots.shape[:2]), roots.shape[1] + 1
         no_rows, untilted = np.zeros((len(means), size, size)), np.zeros(len(means))
