@@ -103,10 +103,11 @@ def test_a_fit_with_one_draw_can_still_be_examined(model):
     assert np.isfinite(mx.summary(step.fit)["mean"]).all()
 
 
-def test_the_threads_of_linear_algebra_change_no_bit():
-    table, results = mx.datasets.load("dbbmi"), []
+@pytest.mark.parametrize("rows", [700, 2000, 5000])  # BLAS splits only some shapes unevenly.
+def test_the_threads_of_linear_algebra_change_no_bit(rows):
+    table, results = mx.lab.Scenario(rows=rows).table(), []
     for threads in (1, 2):
         with threadpool_limits(threads, "blas"):
-            fit = mx.sample(mx.Smoother("bmi ~ age", table), draws=50, warmup=0, seed=1)
+            fit = mx.sample(mx.Smoother("y ~ x", table), draws=50, warmup=0, seed=1)
             results.append(mx.trend(fit).to_numpy())
     np.testing.assert_array_equal(*results)
