@@ -1,6 +1,7 @@
 """Choosing the rows and columns that a model can use, and saying what was left out."""
 
 import difflib
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ from pandas.api import types
 from mixcore import limits
 from mixcore.errors import DataError
 
+BARE_NAME = r"[^\W\d][\w.]*"
 _EPOCH = pd.Timestamp("1970-01-01")
 
 
@@ -125,6 +127,11 @@ def like_column(values: np.ndarray, column: pd.Series) -> Any:
         return values
     dates = pd.to_datetime(np.round(np.asarray(values) * 86_400e3), unit="ms")
     return dates.tz_localize(column.dt.tz, ambiguous=False, nonexistent="shift_forward")
+
+
+def quote(name: str) -> str:
+    """A column's name as a formula must spell it."""
+    return name if re.fullmatch(BARE_NAME, name) else f"`{name.replace('`', '``')}`"
 
 
 def listed(items: Iterable[Any], *, most: int = 8) -> str:

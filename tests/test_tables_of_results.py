@@ -97,6 +97,17 @@ def test_outlines_hold_most_of_a_single_component():
         (lambda fit: mx.trend(fit, ["young"]), "text where numbers belong"),
         (lambda fit: mx.trend(fit, []), "no rows"),
         (lambda fit: mx.score(fit, pd.DataFrame({"age": [1]})), "no column 'gag'"),
+        (lambda fit: mx.trend(fit.model), "Use mixcore.sample"),
+        (lambda fit: mx.summary(fit.model), "Use mixcore.sample"),
+        (lambda fit: mx.diagnose(fit.model), "Use mixcore.sample"),
+        (lambda fit: mx.extend(fit.model, draws=5), "Use mixcore.sample"),
+        (lambda fit: mx.sample(fit), "a fit already"),
+        (lambda fit: fit.model.replace(smoothness=0.5), "'smoothness' cannot be set"),
+        (lambda fit: fit.model.replace(by=["a", "b"]), "one column"),
+        (lambda fit: mx.trend(fit, {"age": [1, 2], "other": [1, 2, 3]}), "same number"),
+        (lambda fit: mx.grid(fit, held={"age": [0, 1]}), "one value"),
+        (lambda fit: mx.thinned(fit, draws=0), "whole number"),
+        (lambda fit: mx.coverage(fit, {"age": [1]}), "DataFrame"),
     ],
 )
 def test_bad_requests(fit, call, message):
@@ -117,24 +128,3 @@ def test_an_instant_is_the_same_in_any_time_zone():
     fit = mx.sample(mx.Smoother("y ~ time", table, components=1), **QUICK)
     here, there = (mx.trend(fit, times[:3].tz_convert(zone)) for zone in ("UTC", "Asia/Tokyo"))
     pd.testing.assert_frame_equal(here, there)
-
-
-@pytest.mark.parametrize(
-    ("mistake", "message"),
-    [
-        (lambda fit: mx.trend(fit.model), "Use mixcore.sample"),
-        (lambda fit: mx.summary(fit.model), "Use mixcore.sample"),
-        (lambda fit: mx.diagnose(fit.model), "Use mixcore.sample"),
-        (lambda fit: mx.extend(fit.model, draws=5), "Use mixcore.sample"),
-        (lambda fit: mx.sample(fit), "a fit already"),
-        (lambda fit: fit.model.replace(smoothness=0.5), "'smoothness' cannot be set"),
-        (lambda fit: fit.model.replace(by=["a", "b"]), "one column"),
-        (lambda fit: mx.trend(fit, {"age": [1, 2], "other": [1, 2, 3]}), "same number"),
-        (lambda fit: mx.grid(fit, held={"age": [0, 1]}), "one value"),
-        (lambda fit: mx.thinned(fit, draws=0), "whole number"),
-        (lambda fit: mx.coverage(fit, {"age": [1]}), "DataFrame"),
-    ],
-)
-def test_slips_in_a_call_are_named(fit, mistake, message):
-    with pytest.raises(mx.MixcoreError, match=message):
-        mistake(fit)

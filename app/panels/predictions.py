@@ -31,7 +31,7 @@ def rows(fitted: Fitted) -> None:
     if given is None:
         return
     work = partial(_predicted, fit, standardised=standardised)
-    inputs = (fit, standardised, [(upload, dict(upload.reading)) for upload in uploads])
+    inputs = (fit, standardised, state.Same(given))
     shown = state.remember("rows", inputs, partial(work, given.head(_ROWS_SHOWN)))
     table.preview(shown, width="stretch")
     if len(given) > len(shown):

@@ -37,7 +37,8 @@ def drop_weak_terms(fit: Fit, *, level: float = 0.95) -> RegressionMixture:
     They go one at a time, weakest first, with the rest judged anew given that each is zero, so
     that of two correlated terms one can stay. A term stays while an interaction needs it.
     """
-    (model, fit), bar = _likeliest(fit), 1 - probabilities("level", level)[0]
+    model, fit = _likeliest(fit)
+    bar = 1 - probabilities("level", level)[0]
     layout, count = model.layout, len(model.formulas)
     values = list(coefficients(layout, every_draw(model.relabel(fit.draws)[0])).values())
     if len(values[0]) < 4 * sum(v.shape[1] for v in values):

@@ -14,12 +14,12 @@ from typing import Any
 from mixcore import limits
 from mixcore.errors import FormulaError
 from mixcore.formulas.expressions import FUNCTIONS, Column, Expression, columns_of, interpret
+from mixcore.rows import BARE_NAME, quote
 
-_NAME = r"[^\W\d][\w.]*"
 _TOKEN = re.compile(
     r"`(?P<quoted>(?:[^`]|``)+)`"
     r"|(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
-    rf"|(?P<function>{_NAME})(?=\s*\()|(?P<option>[a-z]+)(?=\s*=)|(?P<name>{_NAME})"
+    rf"|(?P<function>{BARE_NAME})(?=\s*\()|(?P<option>[a-z]+)(?=\s*=)|(?P<name>{BARE_NAME})"
     r"|(?P<operator>[-+*/:(),=~])|(?P<power>\^)|(?P<dot>\.)|(?P<space>\s+)|(?P<other>.)"
 )
 _PLACEHOLDER = re.compile(r"\bv[0-9]+\b")
@@ -66,11 +66,6 @@ class Formula:
         labels = [term.label for term in self.terms]
         right = " + ".join(labels if self.intercept else ["0", *labels]) or "1"
         return f"{self.response.label} ~ {right}" if self.response else f"~ {right}"
-
-
-def quote(name: str) -> str:
-    """A column's name as a formula must spell it."""
-    return name if re.fullmatch(_NAME, name) else f"`{name.replace('`', '``')}`"
 
 
 def parse(text: Any, others: Sequence[str] = ()) -> Formula:

@@ -12,22 +12,24 @@ from functools import cache
 import scipy.linalg  # noqa: F401 (its own BLAS must be loaded to be found)
 from threadpoolctl import ThreadpoolController
 
-_lock, _limit, _inside = threading.Lock(), ExitStack(), list[None]()
+_lock, _limit = threading.Lock(), ExitStack()
+_callers = 0
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """The limit holds for the whole process, so it is lifted only when the last caller leaves."""
+    global _callers
     with _lock:
-        if not _inside:
+        if not _callers:
             _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
-        _inside.append(None)
+        _callers += 1
     try:
         yield
     finally:
         with _lock:
-            _inside.pop()
-            if not _inside:
+            _callers -= 1
+            if not _callers:
                 _limit.close()
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from mixcore.errors import FormulaError
-from mixcore.formulas import quote
+from mixcore.rows import quote
 
 _NAME = r"`(?:[^`]|``)+`|[\w.]+"
 _TERM = re.compile(rf"\s*(?:log\(\s*({_NAME})\s*\)|({_NAME}))\s*([~+]|\Z)")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mixcore.models.smoother.components import draw_root
-from mixcore.models.smoother.variety import PLACES, SLOPES, place_prior, weigh_place
+from mixcore.models.smoother.variety import PLACES, SLOPES, factor_place, place_prior
 from mixcore.models.smoother.weights import WeightPrior, update_weights
 from mixcore.numerics.compiler import inlined_kernel, kernel
 from mixcore.numerics.linalg import draw_normal, solve_lower
@@ -86,7 +86,7 @@ def update_components(
         for j in range(p, last):
             roots[k, last, j] = -line[j - p + 1] * sharpness
 
-        weigh_place(moments, k, place, factor)
+        factor_place(moments, k, place, factor)
         draw_root(factor, place.df + count, roots, k, row, rng)
         for j in range(p):
             row[j] = rng.standard_normal() / math.sqrt(place.weight + count)

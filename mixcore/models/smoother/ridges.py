@@ -55,11 +55,8 @@ def trade_scale(
     for _ in range(_SCALE_MOVES):
         step = _SCALE_STEP * rng.standard_normal()
         precision, gradient = prior_along(spread, 0, level)
-        gain, factor, shrunk = (
-            -step * (gradient + 0.5 * precision * step),
-            math.exp(step),
-            means.copy(),
-        )
+        gain = -step * (gradient + 0.5 * precision * step)
+        factor, shrunk = math.exp(step), means.copy()
         for k in range(counts.size):
             if counts[k]:
                 shrunk[k, -1] /= factor

@@ -39,7 +39,7 @@ class Curve(NamedTuple):
     sums: np.ndarray
     gram: np.ndarray
     factor: np.ndarray
-    vectors: np.ndarray
+    work: np.ndarray
 
     @classmethod
     def of(
@@ -79,9 +79,8 @@ def update_trend(
     rng: np.random.Generator,
 ) -> None:
     """Metropolis on the roughness, then an exact draw of one term of f. Keeps `residuals`."""
-    design, prior, coefficients, roughness, learn = curve[:5]
-    by_cell, sums, gram, factor, vectors = curve[7:]
-    cell, rough, shift, mean = design.cell[term], roughness[term], vectors[0], vectors[1]
+    design, prior, coefficients, roughness, learn, _, _, by_cell, sums, gram, factor, work = curve
+    cell, rough, shift, mean = design.cell[term], roughness[term], work[0], work[1]
     for c in range(design.bounds[term], design.bounds[term + 1]):
         sums[0, c] = sums[1, c] = 0.0
     for i in range(cell.size):
@@ -126,11 +125,10 @@ def update_spread(
 
     `by_cell` holds exp(-g) before and after.
     """
-    design, prior, coefficients, roughness, learn = curve[:5]
-    by_cell, sums, gram, factor, vectors = curve[7:]
+    design, prior, coefficients, roughness, learn, _, _, by_cell, sums, gram, factor, work = curve
     cell, rough, current = design.cell[term], roughness[term], coefficients[term]
-    shift, proposal, proposal_shift = vectors[0], vectors[1], vectors[2]
-    white, mean = vectors[3], vectors[4]
+    shift, proposal, proposal_shift = work[0], work[1], work[2]
+    white, mean = work[3], work[4]
     # By cell: Fisher information, rows, and the two sums that the likelihood depends on.
     for c in range(design.bounds[term], design.bounds[term + 1]):
         sums[0, c] = sums[1, c] = sums[2, c] = sums[3, c] = 0.0

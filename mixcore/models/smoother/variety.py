@@ -77,7 +77,7 @@ def update_variety(
             total, place = -0.5 * ((value - mean) / sd) ** 2, place_prior(value, predictors)
             for k in range(len(moments)):
                 if moments[k, 0, 0] and which == PLACES:
-                    total += weigh_place(moments, k, place, factor)
+                    total += _weigh_place(moments, k, place, factor)
                 elif moments[k, 0, 0]:
                     level, sharpness = means[k, -1], roots[k, -1, -1]
                     total += _weigh_slopes(moments, k, level, sharpness, value, precision, shift)
@@ -86,8 +86,8 @@ def update_variety(
 
 
 @kernel
-def weigh_place(moments: np.ndarray, k: int, prior: PlacePrior, factor: np.ndarray) -> float:
-    """A component's log evidence in u, less a constant. Leaves the posterior scale's factor."""
+def factor_place(moments: np.ndarray, k: int, prior: PlacePrior, factor: np.ndarray) -> float:
+    """Factorise the posterior scale of a component's S, and return the factor's log determinant."""
     p, count = len(factor), moments[k, 0, 0]
     weight = prior.weight + count
     for i in range(p):
@@ -95,7 +95,15 @@ def weigh_place(moments: np.ndarray, k: int, prior: PlacePrior, factor: np.ndarr
             centring = moments[k, i + 1, 0] * moments[k, j + 1, 0] / weight
             factor[i, j] = moments[k, i + 1, j + 1] - centring
         factor[i, i] += prior.scale
-    total = -(prior.df + count) * cholesky(factor, p)
+    return cholesky(factor, p)
+
+
+@kernel
+def _weigh_place(moments: np.ndarray, k: int, prior: PlacePrior, factor: np.ndarray) -> float:
+    """A component's log evidence in u, less a constant."""
+    p, count = len(factor), moments[k, 0, 0]
+    weight = prior.weight + count
+    total = -(prior.df + count) * factor_place(moments, k, prior, factor)
     for j in range(p):
         total += math.lgamma(0.5 * (prior.df + count - j)) - math.lgamma(0.5 * (prior.df - j))
         total += 0.5 * (prior.df * math.log(prior.scale) + math.log(prior.weight / weight))
